@@ -1,0 +1,116 @@
+"""What can be set about a model, its training and its search.
+
+These are plain dataclasses without torch, so the config declares them once and loads quickly.
+A field's metadata holds its description and bounds.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+def setting(default: Any, description: str, **bounds: float) -> Any:
+    return field(default=default, metadata={"description": description, **bounds})
+
+
+@dataclass(frozen=True)
+class Architecture:
+    encoder_layers: int = setting(4, "Depth of the encoder.", ge=1)
+    decoder_layers: int = setting(4, "Depth of the decoder.", ge=1)
+    width: int = setting(128, "Size of the embeddings and of each layer's output.", ge=2)
+    feed_forward: int = setting(256, "Inner size of the feed-forward blocks.", ge=1)
+    heads: int = setting(4, "Attention heads.", ge=1)
+    norm: Literal["pre", "post"] = setting("pre", "Normalise before or after each block.")
+    tie: Literal["all", "output", "none"] = setting(
+        "all",
+        "Which embeddings share weights: all three, the decoder's input and output, or none. "
+        "With a dictionary per side the default is `output`.",
+    )
+
+    def __post_init__(self) -> None:
+        if self.width % self.heads or self.width % 2:
+            raise ValueError(
+                f"width {self.width} must be even and a multiple of heads ({self.heads})"
+            )
+
+
+PRESETS = {
+    "tiny": Architecture(4, 4, 128, 256, 4),
+    "iwslt": Architecture(6, 6, 512, 1024, 4),
+    "base": Architecture(6, 6, 512, 2048, 8),
+}
+
+
+@dataclass(frozen=True)
+class Variation:
+    """The order in which each stack's layers run, counted from 0."""
+
+    encoder: tuple[int, ...] = field(metadata={"description": "Order of the encoder's layers."})
+    decoder: tuple[int, ...] = field(metadata={"description": "Order of the decoder's layers."})
+
+
+@dataclass(frozen=True)
+class Permutation:
+    order: Literal["random", "set"] = setting(
+        "random", "At each update draw any valid order, or one from a fixed list."
+    )
+    encoder_pools: tuple[int, ...] | None = setting(
+        None, "Sizes of the encoder's pools. Unset, all its layers form one pool."
+    )
+    decoder_pools: tuple[int, ...] | None = setting(
+        None, "Sizes of the decoder's pools. Unset, all its layers form one pool."
+    )
+    set_size: int = setting(5, "How many variations set order draws from the seed.", ge=1)
+    variations: tuple[Variation, ...] | None = setting(
+        None, "Your own list for set order, in place of a drawn one."
+    )
+
+
+@dataclass(frozen=True)
+class Training:
+    optimizer: Literal["muon", "adam"] = setting(
+        "muon", "Muon with linear decay, or the papers' Adam with inverse square root decay."
+    )
+    learning_rate: float | None = setting(
+        None, "Peak rate. Unset, 0.01 for Muon and 0.0005 for Adam.", gt=0
+    )
+    warmup_updates: int | None = setting(
+        None, "Updates until the peak rate. Unset, 8% of the run for Muon and 4,000 for Adam.", ge=0
+    )
+    weight_decay: float | None = setting(None, "Unset, 0.05 for Muon and 0 for Adam.", ge=0)
+    clip_norm: float = setting(1.0, "Largest gradient norm; 0 turns clipping off.", ge=0)
+    epochs: int | None = setting(
+        None, "Passes over the training mix. With `updates` also unset, 20.", ge=1
+    )
+    updates: int | None = setting(None, "Most updates. The nearer of the two limits holds.", ge=1)
+    batch_tokens: int = setting(1536, "Tokens in a batch, on its longer side, with padding.", ge=8)
+    accumulate: int = setting(1, "Batches in one update, over all GPUs together.", ge=1)
+    dropout: float = setting(0.1, "Dropout on embeddings and on each block's output.", ge=0, lt=1)
+    label_smoothing: float = setting(0.1, "Probability spread over the vocabulary.", ge=0, lt=1)
+    validate_every: int | None = setting(
+        None, "Updates between dev scores. Unset, a tenth of the run.", ge=1
+    )
+    select_by: Literal["bleu", "loss"] = setting(
+        "bleu", "The dev measure that picks the best checkpoint and stops training."
+    )
+    patience: int | None = setting(
+        None, "Stop after this many dev scores without a gain. Unset, never stop early.", ge=1
+    )
+    min_gain: float = setting(0.0, "The least improvement that counts as a gain.", ge=0)
+    average: int = setting(
+        1, "Above 1, average that many last checkpoints in place of keeping the best.", ge=1
+    )
+    precision: Literal["auto", "float32"] = setting(
+        "auto", "`auto` multiplies in bf16 where the hardware has it."
+    )
+
+
+@dataclass(frozen=True)
+class Search:
+    beam: int = setting(5, "Beam size; 1 is greedy search.", ge=1, le=256)
+    length_penalty: Literal["power", "gnmt"] = setting(
+        "power", "Divide scores by length^alpha, or by ((5 + length) / 6)^alpha."
+    )
+    alpha: float = setting(1.0, "Exponent of the length penalty.", ge=0)
+    precision: Literal["auto", "float32"] = setting(
+        "auto", "`auto` multiplies in bf16 where the hardware has it."
+    )

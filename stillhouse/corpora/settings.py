@@ -1,0 +1,58 @@
+"""A corpus's settings."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from stillhouse.config.base import Language, Settings
+
+
+class Cleaning(Settings):
+    """Which training pairs are dropped. A pair with an empty side always is."""
+
+    max_length: int | None = Field(250, ge=1)
+    """Most words on a side."""
+    max_ratio: float | None = Field(3.0, gt=1)
+    """Largest ratio between the lengths of the sides."""
+    repeated: bool = True
+    """Drop a pair that has been seen before."""
+    held_out: bool = True
+    """Drop a pair that shares a sentence with any dev or test set of the experiment."""
+
+
+class Origin(Settings):
+    """Where a corpus's pairs come from, and how they are read."""
+
+    languages: tuple[Language, Language]
+    """Source and target language codes."""
+    dataset: (
+        Literal["generated", "multi30k", "alt", "iwslt14", "iwslt15", "iitb", "opus"] | None
+    ) = None
+    """A data set that Stillhouse knows."""
+    name: str | None = None
+    """For `opus`, the corpus's name. For `generated`, the domain."""
+    version: str | None = None
+    """For `opus`, the corpus's version."""
+    train: str | None = None
+    """Path or URL of one file with both languages, or the prefix of two."""
+    dev: str | None = None
+    """The same for the dev set. Unset, it is split from `train`."""
+    test: str | None = None
+    """The same for the test set. Unset, it is split from `train`."""
+    copies: dict[str, str] = Field(default_factory=dict)
+    """Your own copies of files that would be downloaded: file name to path."""
+    checksums: dict[str, str] = Field(default_factory=dict)
+    """SHA-256 of downloads, by file name. They replace the built-in ones."""
+    columns: tuple[str, str] | None = None
+    """Source and target column, by header or by number from 1. Unset, found by language."""
+    encoding: str | None = None
+    """Encoding of files that are neither UTF-8 nor UTF-16 with its mark, such as `cp1252`."""
+
+
+class Corpus(Origin):
+    sample: int | None = Field(None, ge=1)
+    """Keep this many training pairs, at random. A larger sample holds every smaller one."""
+    skip: int = Field(0, ge=0)
+    """Leave out the pairs that a `sample` of this size holds."""
+    cleaning: Cleaning = Cleaning()
+    """Which training pairs are dropped."""

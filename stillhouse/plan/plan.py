@@ -1,0 +1,78 @@
+"""A planned experiment: its steps, and the names that people know their results by."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from stillhouse.plan.steps import Choose, Clean, Distil, Model, Read, Score, Step, Train
+
+if TYPE_CHECKING:
+    from stillhouse.config.experiment import Config
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One system of a grid, or a system without one."""
+
+    name: str  # student-layers=1
+    family: str  # student
+    axes: dict[str, str]  # {"model.layers": "1"}, with the axes inherited from its teacher
+
+
+@dataclass(frozen=True)
+class Result:
+    """A row of `scores.csv`."""
+
+    system: Variant
+    seeds: tuple[int, ...]  # several for an ensemble across seeds
+    decoding: str
+    test_set: str
+    scores: tuple[Score, ...]  # several for single variations, whose mean is the result
+    teacher: str | None = None  # the system that distilled its data
+    choice: "Choice | None" = None  # how that teacher was chosen
+
+
+@dataclass(frozen=True)
+class Choice:
+    system: Variant
+    seed: int
+    step: Choose
+    candidates: tuple[Variant, ...]  # the teachers, in the step's order
+    over: tuple[str, ...]  # the axes in which they differ
+
+
+@dataclass(frozen=True)
+class Trained:
+    system: Variant
+    seed: int
+    stages: tuple[Train, ...]  # in the order of training
+
+
+@dataclass(frozen=True)
+class Distilled:
+    corpus: str
+    teacher: str
+    seed: int
+    step: Distil
+
+
+@dataclass
+class Plan:
+    config: "Config"
+    steps: dict[str, Step] = field(default_factory=dict)  # by key, inputs first
+    read: dict[str, Read] = field(default_factory=dict)  # by corpus
+    cleaned: dict[str, Clean] = field(default_factory=dict)
+    trained: list[Trained] = field(default_factory=list)
+    distilled: list[Distilled] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
+    # Scored for the report alone: each variation by itself, and ensembles of 2, 3, .. of them.
+    studies: list[Result] = field(default_factory=list)
+    published: dict[str, Model | Distil] = field(default_factory=dict)  # by path under the output
+
+    @property
+    def output(self) -> Path:
+        return Path(self.config.output)
+
+    def folder(self, step: Step) -> Path:
+        return self.output / "work" / step.kind() / step.key

@@ -1,0 +1,18 @@
+"""How text becomes subwords."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from stillhouse.config.base import Settings
+
+
+class Text(Settings):
+    style: Literal["lossless", "classic"] = "lossless"
+    """`lossless` gives any text back. `classic` is escaped Moses with `@@`, as fairseq has it."""
+    lowercase: bool = False
+    """Lowercase both sides after tokenising."""
+    merges: int = Field(4000, ge=0)
+    """BPE merges."""
+    vocabulary: Literal["joint", "joint_codes", "separate"] = "joint"
+    """One vocabulary; one set of merges with a dictionary per side; or both apart."""
