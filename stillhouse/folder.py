@@ -1,0 +1,177 @@
+"""A model folder: `settings.json`, the weights and the vocabulary's files.
+
+Nothing in it is code, and reading it imports torch only when the weights are asked for.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import Field, ValidationError
+
+from stillhouse.config.base import Settings
+from stillhouse.errors import UserError
+from stillhouse.files import read_json, sha256, write_json
+from stillhouse.model.settings import Architecture, Permutation, Variation
+
+if TYPE_CHECKING:
+    from stillhouse.model.transformer import Transformer
+    from stillhouse.text.vocabulary import Vocabulary
+
+FORMAT = 1
+SETTINGS = "settings.json"
+WEIGHTS = "model.safetensors"
+
+Quantization = Literal["int8", "float32"]
+
+
+@dataclass(frozen=True)
+class Direction:
+    """A language pair and domain that a model translates, with the tag slots that ask for it."""
+
+    languages: tuple[str, str]
+    domain: str | None
+    tags: tuple[int, ...]
+
+
+class Exported(Settings):
+    """What an export remembers of how it was made."""
+
+    variation: Variation
+    quantization: Quantization
+    shortlist: bool
+    parameters: int
+
+
+class ModelSettings(Settings):
+    format: int = FORMAT
+    architecture: Architecture
+    permutation: Permutation | None = None
+    seed: int
+    directions: tuple[Direction, ...] = Field(min_length=1)
+    """The first is the default."""
+    export: Exported | None = None
+    """Set if the weights are a CTranslate2 model."""
+    vocabulary_digest: str = ""
+    """Filled in on saving, like `checksums`."""
+    checksums: dict[str, str] = {}
+    """SHA-256 of each file of the weights."""
+
+
+def save_model(
+    folder: Path, model: "Transformer", settings: ModelSettings, vocabulary: "Vocabulary"
+) -> None:
+    from stillhouse.model.weights import save_weights
+
+    folder.mkdir(parents=True, exist_ok=True)
+    save_weights(model, folder / WEIGHTS)
+    complete_folder(folder, [WEIGHTS], settings, vocabulary)
+
+
+def complete_folder(
+    folder: Path, weights: Iterable[str], settings: ModelSettings, vocabulary: "Vocabulary"
+) -> None:
+    """Adds the vocabulary to the files named `weights`, and the settings that tie them together."""
+    vocabulary.save(folder)
+    checksums = {name: sha256(folder / name) for name in sorted(weights)}
+    seal = {"vocabulary_digest": vocabulary.digest, "checksums": checksums}
+    write_json(folder / SETTINGS, settings.model_copy(update=seal).model_dump(mode="json"))
+
+
+def read_settings(folder: Path) -> ModelSettings:
+    path = folder / SETTINGS
+    if not path.is_file():
+        raise UserError(_not_a_model(folder))
+    try:
+        values = read_json(path)
+        if values["format"] <= FORMAT:
+            return ModelSettings.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        raise damaged(folder, f"{SETTINGS} has a wrong `{key}` ({first['msg']})") from None
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise damaged(folder, f"{SETTINGS} does not hold a model's settings") from None
+    raise UserError(
+        f"{folder} has format {values['format']}, and this Stillhouse reads up to format "
+        f"{FORMAT}. Upgrade Stillhouse."
+    )
+
+
+def open_folder(folder: Path) -> tuple[ModelSettings, "Vocabulary"]:
+    """Reads all but the weights, and checks that the files are whole and belong together."""
+    from stillhouse.text.vocabulary import Vocabulary
+
+    settings = read_settings(folder)
+    try:
+        _check_weights(folder, settings)
+        vocabulary = Vocabulary.load(folder)
+    except DamagedFolder:
+        raise
+    except (OSError, ValueError) as error:
+        raise damaged(folder, str(error).rstrip(".")) from None
+    if vocabulary.digest != settings.vocabulary_digest:
+        raise damaged(folder, "its vocabulary is not the one that the model was trained with")
+    return settings, vocabulary
+
+
+def load_model(folder: Path) -> tuple["Transformer", ModelSettings, "Vocabulary"]:
+    settings, vocabulary = open_folder(folder)
+    return load_transformer(folder, settings, vocabulary), settings, vocabulary
+
+
+def load_transformer(
+    folder: Path, settings: ModelSettings, vocabulary: "Vocabulary"
+) -> "Transformer":
+    """The weights of a folder that `open_folder` has checked."""
+    if settings.export:
+        raise UserError(
+            f"{folder} is an export, which can only translate, and only alone. "
+            "Name the model folder that it was made from."
+        )
+    from stillhouse.model.weights import load_weights
+
+    sizes = len(vocabulary.source), len(vocabulary.target)
+    try:
+        return load_weights(settings.architecture, *sizes, folder / WEIGHTS)
+    except ValueError as error:
+        raise damaged(folder, str(error).rstrip(".")) from None
+
+
+def check_same_vocabulary(folders: Sequence[Path], settings: Sequence[ModelSettings]) -> None:
+    for folder, each in zip(folders, settings, strict=True):
+        if each.vocabulary_digest != settings[0].vocabulary_digest:
+            raise UserError(
+                f"{folders[0]} and {folder} have different vocabularies, so they cannot translate "
+                "together. Train an ensemble's models on the same corpora and text settings."
+            )
+
+
+class DamagedFolder(UserError):
+    pass
+
+
+def damaged(folder: Path, cause: str) -> DamagedFolder:
+    return DamagedFolder(f"The model in {folder} is damaged: {cause}. Copy the whole folder again.")
+
+
+def _check_weights(folder: Path, settings: ModelSettings) -> None:
+    present = {path.name for path in folder.iterdir() if path.is_file()}
+    for name, checksum in settings.checksums.items():
+        if name not in present:
+            raise damaged(folder, f"{name} is missing")
+        if sha256(folder / name) != checksum:
+            raise damaged(folder, f"{name} is cut short, changed or from another model")
+
+
+def _not_a_model(folder: Path) -> str:
+    if not folder.exists():
+        return f"There is no model folder at {folder}."
+    if not folder.is_dir():
+        return f"{folder} is a file. Name the model's whole folder."
+    inside = sorted([*folder.glob(f"*/{SETTINGS}"), *folder.glob(f"*/*/{SETTINGS}")])
+    hint = f" Did you mean {inside[0].parent}?" if inside else ""
+    return f"{folder} is not a model folder: it has no {SETTINGS}.{hint}"
