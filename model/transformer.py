@@ -1,0 +1,171 @@
+"""An encoder-decoder Transformer whose layers run in any order."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .permutation import natural_order
+from .sequences import PAD
+from .settings import Architecture, Variation
+
+Dropout = Callable[[Tensor], Tensor]
+
+
+def no_dropout(x: Tensor) -> Tensor:
+    return x
+
+
+def sinusoids(length: int, width: int, device: torch.device | None = None) -> Tensor:
+    """Position encodings [length, width] in float32: all the sines, then all the cosines."""
+    rates = torch.exp(torch.arange(0, width, 2, device=device) * (-math.log(10_000) / width))
+    angles = torch.arange(length, device=device)[:, None] * rates
+    return torch.cat([angles.sin(), angles.cos()], dim=1)
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None) -> Tensor:
+    """Takes and gives [batch, length, width]. `mask` is added to the scores; None means causal."""
+    query, key, value = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (query, key, value))
+    mixed = functional.scaled_dot_product_attention(query, key, value, mask, is_causal=mask is None)
+    return mixed.transpose(1, 2).flatten(2)
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.norm = nn.LayerNorm(width)
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.output = nn.Linear(width, width)
+
+    def forward(self, x: Tensor, mask: Tensor | None) -> Tensor:
+        query, key, value = self.query_key_value(x).chunk(3, dim=-1)
+        return self.output(attend(query, key, value, self.heads, mask))
+
+
+class CrossAttention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.norm = nn.LayerNorm(width)
+        self.query = nn.Linear(width, width)
+        self.key_value = nn.Linear(width, 2 * width)
+        self.output = nn.Linear(width, width)
+
+    def forward(self, x: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
+        key, value = self.key_value(memory).chunk(2, dim=-1)
+        return self.output(attend(self.query(x), key, value, self.heads, mask))
+
+
+class FeedForward(nn.Module):
+    def __init__(self, width: int, inner: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.inner = nn.Linear(width, inner)
+        self.output = nn.Linear(inner, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.output(self.inner(x).relu())
+
+
+Block = SelfAttention | CrossAttention | FeedForward
+
+
+class Layer(nn.Module):
+    def __init__(self, architecture: Architecture, decoder: bool) -> None:
+        super().__init__()
+        width, heads = architecture.width, architecture.heads
+        self.pre_norm = architecture.norm == "pre"
+        self.self_attention = SelfAttention(width, heads)
+        self.cross_attention = CrossAttention(width, heads) if decoder else None
+        self.feed_forward = FeedForward(width, architecture.feed_forward)
+
+    def forward(self, x: Tensor, memory: Tensor | None, mask: Tensor, dropout: Dropout) -> Tensor:
+        if self.cross_attention is None:
+            x = self.residual(self.self_attention, dropout, x, mask)
+        else:
+            x = self.residual(self.self_attention, dropout, x, None)
+            x = self.residual(self.cross_attention, dropout, x, memory, mask)
+        return self.residual(self.feed_forward, dropout, x)
+
+    def residual(self, block: Block, dropout: Dropout, x: Tensor, *rest: Tensor | None) -> Tensor:
+        if self.pre_norm:
+            return x + dropout(block(block.norm(x), *rest))
+        return block.norm(x + dropout(block(x, *rest)))
+
+
+class Stack(nn.Module):
+    def __init__(self, architecture: Architecture, decoder: bool) -> None:
+        super().__init__()
+        depth = architecture.decoder_layers if decoder else architecture.encoder_layers
+        self.layers = nn.ModuleList(Layer(architecture, decoder) for _ in range(depth))
+        self.norm = (
+            nn.LayerNorm(architecture.width) if architecture.norm == "pre" else nn.Identity()
+        )
+
+    def forward(
+        self, x: Tensor, order: Sequence[int], memory: Tensor | None, mask: Tensor, dropout: Dropout
+    ) -> Tensor:
+        for index in order:
+            x = self.layers[index](x, memory, mask, dropout)
+        return self.norm(x)
+
+
+class Transformer(nn.Module):
+    """Sentences are padded on the right. Sources end with END; decoder inputs begin with START."""
+
+    def __init__(self, architecture: Architecture, source_size: int, target_size: int) -> None:
+        super().__init__()
+        if architecture.tie == "all" and source_size != target_size:
+            raise ValueError("`tie: all` needs one dictionary for both sides: use `tie: output`")
+        self.architecture = architecture
+        width, tie = architecture.width, architecture.tie
+        self.target_embedding = _embedding(target_size, width)
+        self.source_embedding = (
+            self.target_embedding if tie == "all" else _embedding(source_size, width)
+        )
+        self.output_embedding = (
+            _embedding(target_size, width) if tie == "none" else self.target_embedding
+        )
+        self.encoder = Stack(architecture, decoder=False)
+        self.decoder = Stack(architecture, decoder=True)
+        for module in self.modules():
+            if isinstance(module, nn.Linear):
+                nn.init.xavier_uniform_(module.weight)
+                nn.init.zeros_(module.bias)
+
+    def forward(self, source: Tensor, target: Tensor, variation: Variation | None = None) -> Tensor:
+        """Logits [batch, target length, target size] for the token after each of `target`."""
+        return functional.linear(self.states(source, target, variation), self.output_embedding)
+
+    def states(
+        self,
+        source: Tensor,
+        target: Tensor,
+        variation: Variation | None = None,
+        dropout: Dropout = no_dropout,
+    ) -> Tensor:
+        """What the output layer reads: [batch, target length, width]."""
+        variation = variation or natural_order(self.architecture)
+        memory, mask = self.encode(source, variation.encoder, dropout)
+        x = dropout(self.embed(target, self.target_embedding))
+        return self.decoder(x, variation.decoder, memory, mask, dropout)
+
+    def encode(
+        self, source: Tensor, order: Sequence[int], dropout: Dropout = no_dropout
+    ) -> tuple[Tensor, Tensor]:
+        """The memory [batch, length, width], and a mask [batch, 1, 1, length] of 0 and -inf."""
+        x = dropout(self.embed(source, self.source_embedding))
+        mask = torch.where(source == PAD, -math.inf, 0.0).to(x.dtype)[:, None, None]
+        return self.encoder(x, order, None, mask, dropout), mask
+
+    def embed(self, ids: Tensor, embedding: Tensor) -> Tensor:
+        width = self.architecture.width
+        positions = sinusoids(ids.shape[1], width, ids.device).to(embedding.dtype)
+        return positions.add(functional.embedding(ids, embedding), alpha=math.sqrt(width))
+
+
+def _embedding(size: int, width: int) -> nn.Parameter:
+    return nn.Parameter(torch.empty(size, width).normal_(std=width**-0.5))
