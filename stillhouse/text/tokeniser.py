@@ -1,0 +1,70 @@
+"""Lines to tokens and back, in either style."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from functools import cache
+from pathlib import Path
+from unicodedata import normalize
+
+from stillhouse.text.classic import ClassicStyle
+from stillhouse.text.languages import base_language
+from stillhouse.text.lossless import LosslessStyle
+
+_BLOCK_CHARACTERS = 2**19
+# Each worker fills a cache of its own, which does not pay on less text than this.
+_BYTES_PER_WORKER = 2**22
+
+
+class Tokeniser:
+    def __init__(self, language: str, style: str = "lossless", lowercase: bool = False) -> None:
+        self.language, self.style, self.lowercase = language, style, lowercase
+        rules = {"lossless": LosslessStyle, "classic": ClassicStyle}[style]
+        self._rules = rules(base_language(language))
+
+    def tokenise(self, line: str) -> list[str]:
+        tokens = self._rules.tokenise(line)
+        return list(map(str.lower, tokens)) if self.lowercase else tokens
+
+    def detokenise(self, tokens: Iterable[str]) -> str:
+        return normalize("NFC", self._rules.detokenise(list(tokens)))
+
+    def __reduce__(self) -> tuple:
+        # A worker process keeps one tokeniser, and so its cache, from block to block.
+        return _shared_tokeniser, (self.language, self.style, self.lowercase)
+
+
+@cache
+def _shared_tokeniser(language: str, style: str, lowercase: bool) -> Tokeniser:
+    return Tokeniser(language, style, lowercase)
+
+
+def tokenise_file(source: Path, target: Path, tokeniser: Tokeniser, workers: int = 1) -> None:
+    """Writes each line of `source` as tokens between spaces."""
+    workers = min(workers, source.stat().st_size // _BYTES_PER_WORKER)
+    with (
+        source.open(encoding="utf-8", newline="\n") as lines,
+        target.open("w", encoding="utf-8", newline="\n") as out,
+    ):
+        blocks = iter(lambda: lines.readlines(_BLOCK_CHARACTERS), [])
+        if workers > 1:
+            out.writelines(_tokenise_in_parallel(tokeniser, blocks, workers))
+        else:
+            out.writelines(_tokenise_block(tokeniser, block) for block in blocks)
+
+
+def _tokenise_block(tokeniser: Tokeniser, lines: list[str]) -> str:
+    return "".join([" ".join(tokeniser.tokenise(line)) + "\n" for line in lines])
+
+
+def _tokenise_in_parallel(
+    tokeniser: Tokeniser, blocks: Iterable[list[str]], workers: int
+) -> Iterator[str]:
+    # `Executor.map` would read the whole file ahead.
+    pending: deque[Future[str]] = deque()
+    with ProcessPoolExecutor(workers) as pool:
+        for block in blocks:
+            pending.append(pool.submit(_tokenise_block, tokeniser, block))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)

@@ -1,0 +1,140 @@
+"""A model's two dictionaries with their text settings: learning them, and their files."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel, Field, ValidationError
+
+from stillhouse.errors import UserError
+from stillhouse.files import read_lines, write_json, write_lines
+from stillhouse.model.sequences import SPECIAL_IDS, Sequences
+from stillhouse.text.bpe import Codes, learn_codes
+from stillhouse.text.dictionary import Dictionary
+from stillhouse.text.settings import Text
+
+FORMAT = 1
+FILES = ("vocabulary.json", "source.codes", "source.subwords", "target.codes", "target.subwords")
+_CODES_HEADER = "#version: 0.2"
+_MEND = "Copy the model folder again from where it was made."
+
+
+class _Version(BaseModel):
+    format: int
+
+
+class _Header(_Version):
+    text: Text
+    tags: int = Field(ge=0, le=100_000)
+    digest: str
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    FILES = FILES
+
+    source: Dictionary
+    target: Dictionary
+    text: Text
+    tags: int
+
+    @classmethod
+    def learn(
+        cls, source_files: Sequence[Path], target_files: Sequence[Path], text: Text, tags: int = 0
+    ) -> "Vocabulary":
+        """Learns from files of tokens between spaces."""
+
+        def dictionary(codes: Codes, words: Counter[str]) -> Dictionary:
+            return Dictionary.learn(codes, words, tags, with_bytes=text.style == "lossless")
+
+        sides = _count_words(source_files), _count_words(target_files)
+        if text.vocabulary == "separate":
+            source, target = (dictionary(learn_codes(side, text.merges), side) for side in sides)
+            return cls(source, target, text, tags)
+        both = sides[0] + sides[1]
+        codes = learn_codes(both, text.merges)
+        if text.vocabulary == "joint_codes":
+            source, target = (dictionary(codes, side) for side in sides)
+        else:
+            source = target = dictionary(codes, both)
+        return cls(source, target, text, tags)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vocabulary":
+        header = _read_header(folder / "vocabulary.json")
+        source, target = (_read_side(folder, side, header.tags) for side in ("source", "target"))
+        vocabulary = cls(source, target, header.text, header.tags)
+        if vocabulary.digest != header.digest:
+            raise UserError(
+                f"{folder}: the vocabulary is damaged: one of {', '.join(FILES)} was changed or "
+                f"cut short. {_MEND}"
+            )
+        return vocabulary
+
+    def save(self, folder: Path) -> None:
+        header = _Header(format=FORMAT, text=self.text, tags=self.tags, digest=self.digest)
+        write_json(folder / "vocabulary.json", header.model_dump())
+        for name, side in (("source", self.source), ("target", self.target)):
+            write_lines(
+                folder / f"{name}.codes", [_CODES_HEADER, *map(" ".join, side.codes.merges)]
+            )
+            write_lines(folder / f"{name}.subwords", side.subwords)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for two vocabularies that give every text the same ids."""
+        sides = [[side.codes.merges, side.subwords] for side in (self.source, self.target)]
+        content = json.dumps([self.text.style, self.text.lowercase, self.tags, sides])
+        return hashlib.sha256(content.encode()).hexdigest()
+
+    def tag_id(self, slot: int) -> int:
+        assert 0 <= slot < self.tags, f"no tag {slot} among {self.tags}"
+        return SPECIAL_IDS + slot
+
+
+def encode_file(tokens: Path, side: Dictionary) -> Sequences:
+    return Sequences.of(side.encode(line.split()) for line in read_lines(tokens))
+
+
+def _count_words(paths: Sequence[Path]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for path in paths:
+        with path.open(encoding="utf-8") as file:
+            while block := file.readlines(2**18):  # one update a line is twice as slow
+                counts.update("".join(block).split())
+    return counts
+
+
+def _read_header(path: Path) -> _Header:
+    content = _read_file(path)
+    try:
+        if (version := _Version.model_validate_json(content).format) > FORMAT:
+            raise UserError(
+                f"{path} has format {version}, and this Stillhouse reads up to {FORMAT}. "
+                "Install a newer Stillhouse."
+            )
+        return _Header.model_validate_json(content)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = "".join(f"{key}: " for key in problem["loc"])
+        raise UserError(f"{path} is damaged ({where}{problem['msg']}). {_MEND}") from None
+
+
+def _read_side(folder: Path, name: str, tags: int) -> Dictionary:
+    halves = _read_file(folder / f"{name}.codes").removeprefix(_CODES_HEADER).split()
+    # A merge that has lost a half shows in the digest.
+    codes = Codes(zip(halves[::2], halves[1::2], strict=False))
+    return Dictionary(codes, _read_file(folder / f"{name}.subwords").split(), tags)
+
+
+def _read_file(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}. {_MEND}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is damaged: it is not UTF-8. {_MEND}") from None
