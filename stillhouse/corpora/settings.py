@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from stillhouse.config.base import Language, Settings
 
@@ -11,9 +11,9 @@ class Cleaning(Settings):
     """Which training pairs are dropped. A pair with an empty side always is."""
 
     max_length: int | None = Field(250, ge=1)
-    """Most words on a side."""
+    """Most words on a side. In scripts without spaces, words are estimated from characters."""
     max_ratio: float | None = Field(3.0, gt=1)
-    """Largest ratio between the lengths of the sides."""
+    """Drop a pair if one side has this many times more words, and characters, than the other."""
     repeated: bool = True
     """Drop a pair that has been seen before."""
     held_out: bool = True
@@ -45,8 +45,30 @@ class Origin(Settings):
     """SHA-256 of downloads, by file name. They replace the built-in ones."""
     columns: tuple[str, str] | None = None
     """Source and target column, by header or by number from 1. Unset, found by language."""
+    sheet: str | None = None
+    """The one sheet of a workbook to read. Unset, every sheet that has both columns is read."""
     encoding: str | None = None
-    """Encoding of files that are neither UTF-8 nor UTF-16 with its mark, such as `cp1252`."""
+    """Encoding of the text files that have no byte-order mark, such as `cp1252`. Unset, UTF-8."""
+
+    @field_validator("columns")
+    @classmethod
+    def _two_columns(cls, columns: tuple[str, str] | None) -> tuple[str, str] | None:
+        if columns and columns[0] == columns[1]:
+            raise ValueError("the source and the target must be different columns")
+        if columns and any(column.isdecimal() and not int(column) for column in columns):
+            raise ValueError("columns are numbered from 1")
+        return columns
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            "a".encode(encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise ValueError(
+                f"{encoding!r} is not an encoding; common ones are cp1252, cp1251 and gb18030"
+            ) from None
+        return encoding
 
 
 class Corpus(Origin):

@@ -52,7 +52,8 @@ class LosslessStyle:
     def _moses(self) -> Any:
         from sacremoses import MosesTokenizer  # slow to import
 
-        return MosesTokenizer(self._language)
+        # Moses's rules for these would keep 。 and 、 inside words.
+        return MosesTokenizer("und" if self._language in ("ja", "ko", "zh") else self._language)
 
 
 def _glued(pieces: list[str]) -> tuple[str, ...]:

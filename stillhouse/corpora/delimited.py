@@ -1,0 +1,145 @@
+"""CSV and TSV files."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice, tee
+from pathlib import Path
+
+from stillhouse.corpora.columns import MEND
+from stillhouse.corpora.lines import Pair, file_lines
+from stillhouse.corpora.rows import (
+    HEAD_ROWS,
+    Layout,
+    Row,
+    filled,
+    layout_by_headings,
+    layout_by_position,
+)
+from stillhouse.corpora.settings import Origin
+from stillhouse.errors import UserError
+
+_DELIMITERS = "\t,;|"
+_EXCEL_HINT = re.compile(r"sep=.\s*")
+
+
+def read_delimited(path: Path, origin: Origin, is_csv: bool) -> Iterator[Pair]:
+    tabs_quoted = _tabs_are_quoted(file_lines(path, origin.encoding))
+
+    def rows(delimiter: str) -> Iterator[Row]:
+        lines = file_lines(path, origin.encoding)
+        if delimiter == "\t" and not tabs_quoted:
+            return filled((number, line.split("\t")) for number, line in enumerate(lines, 1))
+        return filled(_quoted_rows(lines, delimiter, path))
+
+    heads = {delimiter: _head(rows(delimiter)) for delimiter in _DELIMITERS}
+    if not heads["\t"]:
+        return
+    delimiter, layout = _choose_layout(heads, origin, path, is_csv)
+    for _, pair in layout.pairs(_within_width(rows(delimiter), layout, delimiter, path)):
+        yield pair
+
+
+class _BadQuotes(UserError):
+    pass
+
+
+def _quoted_rows(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
+    # The csv module would end a row at a stray carriage return.
+    lines = (line.rstrip("\r\n").replace("\r", " ") + "\n" for line in lines)
+    lines = ("\n" if _EXCEL_HINT.fullmatch(line) else line for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise _BadQuotes(
+            f"{path}, line {number}: a quotation mark is out of place or never closed ({error}). "
+            'In CSV, a cell with quotation marks is written "like ""this"" one".'
+        ) from None
+
+
+def _head(rows: Iterator[Row]) -> list[Row]:
+    head: list[Row] = []
+    with suppress(_BadQuotes):  # a wrong delimiter trips over quotes; the right one reports them
+        head.extend(islice(rows, HEAD_ROWS))
+    return head
+
+
+def _choose_layout(
+    heads: dict[str, list[Row]], origin: Origin, path: Path, is_csv: bool
+) -> tuple[str, Layout]:
+    """The delimiter that reveals the headings, or else the one that splits most rows."""
+    for delimiter, head in heads.items():
+        if layout := layout_by_headings(head, origin, str(path)):
+            return delimiter, layout
+    splits = Counter({d: sum(len(cells) > 1 for _, cells in head) for d, head in heads.items()})
+    (delimiter, most), (rival, next_most) = splits.most_common(2)
+    if not most or 2 * splits["\t"] >= most or (splits["\t"] and not is_csv):
+        delimiter = "\t"
+    elif not is_csv:
+        raise UserError(
+            f"{path} has neither tabs nor headings. Give a table with both languages, or the "
+            "prefix of two files with one each, such as `train` for "
+            f"train.{origin.languages[0]} and train.{origin.languages[1]}."
+        )
+    elif most == next_most:
+        raise UserError(
+            f"{path}: either {delimiter!r} or {rival!r} could separate the columns. "
+            "Add a first row that names their languages."
+        )
+    return delimiter, layout_by_position(heads[delimiter], origin, str(path))
+
+
+def _within_width(rows: Iterable[Row], layout: Layout, delimiter: str, path: Path) -> Iterator[Row]:
+    for number, cells in rows:
+        if number > layout.headings_row and "".join(cells[layout.width :]).strip():
+            raise UserError(
+                f"{path}, line {number} has {len(cells)} columns where {layout.width} were "
+                f"expected. If a sentence holds {delimiter!r}, put it in quotation marks. {MEND}"
+            )
+        yield number, cells
+
+
+def _tabs_are_quoted(lines: Iterable[str]) -> bool:
+    """Whether a program added this TSV file's quotation marks, or they belong to the sentences.
+
+    They were added if, all through the file, they stand just where a CSV writer puts them.
+    """
+    parsed, written = tee(lines)
+    reader = csv.reader(parsed, delimiter="\t", strict=True)
+    writers = {"needed", "commas", "all"}
+    lines_read = 0
+    try:
+        for cells in reader:
+            text = "".join(islice(written, reader.line_num - lines_read))
+            lines_read = reader.line_num
+            if writers == {"needed"} and '"' not in text:  # most rows of most files
+                continue
+            writers = {writer for writer in writers if _is_written_by(writer, cells, text)}
+            if not writers:
+                return False
+    except csv.Error:
+        return False
+    return True
+
+
+def _is_written_by(writer: str, cells: list[str], text: str) -> bool:
+    if any("\t" in cell and (len(cells) == 1 or "\n" in cell) for cell in cells):
+        return False  # a quotation that runs on into the next cell
+    if writer == "commas" and text.endswith("\n") and not text.endswith("\r\n"):
+        return False  # only Excel quotes for a comma, and it ends lines as Windows does
+    if writer == "all":
+        quoted = [cell for cell in cells if not re.fullmatch(r"[\d.]*", cell)]
+        return all(_quote(cell) in text for cell in quoted)
+    special = re.compile('["\t\r\n,]' if writer == "commas" else '["\t\r\n]')
+    row = "\t".join(_quote(cell) if special.search(cell) else cell for cell in cells)
+    return row == text.rstrip("\r\n")
+
+
+def _quote(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'

@@ -1,0 +1,64 @@
+"""JSON Lines files: an object or a list on each line."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from stillhouse.corpora.columns import Columns, find_columns, missing_columns, numbered_columns
+from stillhouse.corpora.lines import Pair, file_lines, sentence
+from stillhouse.corpora.settings import Origin
+from stillhouse.errors import UserError
+
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+
+
+def read_json_lines(path: Path, origin: Origin) -> Iterator[Pair]:
+    @lru_cache(1024)
+    def columns_of(keys: tuple[str, ...]) -> Columns | None:
+        return numbered_columns(origin) or find_columns(keys, origin, str(path))
+
+    known: set[str] = set()  # the keys that have held either language so far
+    for number, line in enumerate(file_lines(path, origin.encoding), 1):
+        if not (line := line.strip().removeprefix("\ufeff")):
+            continue
+        where = f"{path}, line {number}"
+        fields = _fields(line, where, origin)
+        # A record may leave out a side that it has no text for.
+        if not columns_of(tuple(fields)) and known & fields.keys():
+            fields = dict.fromkeys(known) | fields
+        keys = tuple(fields)
+        if not (columns := columns_of(keys)) or max(columns) >= len(keys):
+            raise missing_columns(where, keys, origin)
+        source, target = (keys[column] for column in columns)
+        known = {source, target}
+        yield _text(fields[source], where), _text(fields[target], where)
+
+
+def _fields(line: str, where: str, origin: Origin) -> dict[str, Any]:
+    try:
+        record = _DECODER.decode(line)
+    except (json.JSONDecodeError, RecursionError) as error:
+        reason = getattr(error, "msg", "nested too deeply")
+        raise UserError(
+            f"{where} is not JSON ({reason}). Each line must hold one whole pair, "
+            f"such as {json.dumps(dict.fromkeys(origin.languages, '...'))}."
+        ) from None
+    if isinstance(record, list):
+        keys = origin.languages if len(record) == 2 else map(str, range(1, len(record) + 1))
+        return dict(zip(keys, record, strict=True))
+    if not isinstance(record, dict):
+        raise UserError(f"{where} holds neither a JSON object nor a list.")
+    nested = record.get("translation")  # as Hugging Face's data sets have it
+    return nested if isinstance(nested, dict) else record
+
+
+def _text(value: Any, where: str) -> str:
+    if not isinstance(value, str | None):
+        raise UserError(f"{where} holds {json.dumps(value)[:40]} in place of a sentence.")
+    try:
+        (value or "").encode()
+    except UnicodeEncodeError:
+        raise UserError(f"{where} holds half of a character's \\u escape. Remove it.") from None
+    return sentence(value or "")

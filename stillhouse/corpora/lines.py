@@ -1,0 +1,121 @@
+"""A user's file as bytes and as lines: compression, encoding and limits."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+from unicodedata import normalize
+
+from stillhouse.errors import UserError
+
+Pair = tuple[str, str]
+
+MAX_LINE = 100_000  # characters
+MAX_BYTES = 4 * 2**30  # after decompression
+# Text packs to a tenth of its size or so. Far more than that is no corpus, and shows early.
+MAX_EXPANSION = 200
+_ANY_EXPANSION_BYTES = 2**25
+
+COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16's, which it starts with
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# A decoder works ahead in blocks, so it marks a bad byte and the line that holds it complains.
+_UNDECODABLE = "\udcff"
+codecs.register_error("stillhouse.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+
+def sentence(text: str) -> str:
+    """The text in NFC, on one line, with single spaces and no stray byte-order mark."""
+    return normalize("NFC", " ".join(text.replace("\ufeff", "").replace("\0", "").split()))
+
+
+def check_size(name: object, size: int, packed_size: int) -> None:
+    if size > MAX_BYTES:
+        raise UserError(
+            f"{name} holds more than the limit of {MAX_BYTES // 2**30} GiB. Use a part of it."
+        )
+    if size > max(_ANY_EXPANSION_BYTES, MAX_EXPANSION * packed_size):
+        raise UserError(
+            f"{name} unpacks to more than the limit of {MAX_EXPANSION} times its size. "
+            "If it really is a corpus, save it as uncompressed text."
+        )
+
+
+def check_length(text: str, where: str) -> None:
+    if len(text) > MAX_LINE:
+        raise UserError(
+            f"{where} is longer than the limit of {MAX_LINE:,} characters. "
+            "Split the text into sentences."
+        )
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The file's content, decompressed if its suffix says so, and within the size limits."""
+    try:
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            check_size(path, size, size)
+            unpack = COMPRESSIONS.get(path.suffix.lower())
+            yield io.BufferedReader(_Unpacked(unpack(file), file, path)) if unpack else file
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise UserError(f"{path} cannot be read: {reason}") from None
+
+
+class _Unpacked(io.RawIOBase):
+    def __init__(self, content: io.BufferedIOBase, packed: IO[bytes], path: Path) -> None:
+        self._content, self._packed, self._path = content, packed, path
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._content.readinto(buffer)
+        check_size(self._path, self._content.tell(), self._packed.tell())
+        return count
+
+
+def file_lines(path: Path, encoding: str | None) -> Iterator[str]:
+    with open_bytes(path) as file:
+        yield from decode_lines(file, str(path), encoding)
+
+
+def decode_lines(file: Any, name: str, encoding: str | None) -> Iterator[str]:
+    """Lines with their ends. Only a line feed ends one, unless the file has none."""
+    buffered = io.BufferedReader(file, 4 * MAX_LINE)
+    head = buffered.peek()
+    marked = (codec for mark, codec in _MARKS.items() if head.startswith(mark))
+    encoding = next(marked, encoding or "utf-8")
+    newline = "\n" if "\n" in head.decode(encoding, "ignore") else "\r"
+    text = io.TextIOWrapper(buffered, encoding, "stillhouse.mark", newline)
+    try:
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 3), ""), 1):
+            # UTF-16 without its mark is often valid UTF-8, but has a zero byte by the second line.
+            if _UNDECODABLE in line or (number <= 2 and "\0" in line):
+                raise _encoding_error(name, number, encoding)
+            if len(line) > MAX_LINE:
+                check_length(line.removesuffix("\n").removesuffix("\r"), f"{name}, line {number}")
+            yield line
+    except UnicodeError:  # the encoding `utf-16` wants a mark
+        raise _encoding_error(name, 1, encoding) from None
+
+
+def _encoding_error(name: str, line: int, encoding: str) -> UserError:
+    return UserError(
+        f"{name}, line {line}: this is not {encoding.removesuffix('-sig').upper()} text. Save the "
+        "file as UTF-8, or name the encoding of all the corpus's files with the `encoding` "
+        "setting (or --encoding), such as cp1252 or utf-16-le."
+    )

@@ -1,0 +1,66 @@
+"""Pairs from the rows of a table, whatever file it was in."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from stillhouse.corpora.columns import (
+    Columns,
+    find_columns,
+    looks_like_headings,
+    missing_columns,
+    numbered_columns,
+)
+from stillhouse.corpora.lines import Pair, sentence
+from stillhouse.corpora.settings import Origin
+
+Row = tuple[int, list[str]]  # its number in the file, and its cells
+
+HEAD_ROWS = 50  # the headings must be among the first of these that are not empty
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: Columns
+    width: int
+    headings: Pair | None = None
+    headings_row: int = 0
+
+    def pair(self, cells: Sequence[str]) -> Pair:
+        source, target = (cells[column] if column < len(cells) else "" for column in self.columns)
+        return sentence(source), sentence(target)
+
+    def pairs(self, rows: Iterable[Row]) -> Iterator[tuple[int, Pair]]:
+        """Leaves out titles, headings (also where they are repeated) and empty rows."""
+        for number, cells in rows:
+            pair = self.pair(cells)
+            if number > self.headings_row and any(pair) and pair != self.headings:
+                yield number, pair
+
+
+def filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if "".join(row[1]).strip())
+
+
+def layout_by_headings(head: Sequence[Row], origin: Origin, where: str) -> Layout | None:
+    for number, cells in head:
+        if numbers := numbered_columns(origin):
+            # The numbers decide; a row of headings is only looked for to be left out.
+            chosen = Layout(numbers, len(cells)).pair(cells)
+            columns = numbers if find_columns(chosen, origin, where) else None
+        else:
+            columns = find_columns(cells, origin, where)
+        if columns:
+            return Layout(columns, len(cells), Layout(columns, len(cells)).pair(cells), number)
+    return None
+
+
+def layout_by_position(head: Sequence[Row], origin: Origin, where: str) -> Layout:
+    """For a table without headings: the numbered columns, or else the only two."""
+    first = next((cells for _, cells in head if sum(map(bool, cells)) > 1), head[0][1])
+    used = sorted({i for _, cells in head for i, cell in enumerate(cells) if cell.strip()})
+    if numbers := numbered_columns(origin):
+        if set(numbers) <= set(used):
+            return Layout(numbers, max(len(first), max(numbers) + 1))
+    elif len(used) == 2 and not origin.columns and not looks_like_headings(first, origin):
+        return Layout((used[0], used[1]), used[1] + 1)
+    raise missing_columns(where, first, origin)

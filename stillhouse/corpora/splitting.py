@@ -1,0 +1,74 @@
+"""Writing a corpus's splits, and drawing dev and test sets for a corpus that has none."""
+
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from hashlib import blake2b
+from itertools import chain
+from pathlib import Path
+
+from stillhouse.corpora.cleaning import sentence_key
+from stillhouse.corpora.lines import Pair
+from stillhouse.corpora.pair_files import stored_pairs, write_pairs
+from stillhouse.errors import UserError
+
+log = logging.getLogger(__name__)
+
+SPLITS = ("train", "dev", "test")
+_ONE_IN = 10
+_MOST_PAIRS = 1000
+_CANDIDATES = 3 * _ONE_IN * _MOST_PAIRS  # enough even if two in three share a sentence
+_SEED = b"split 1"
+
+
+def write_splits(
+    splits: Mapping[str, Iterable[Pair]], languages: Sequence[str], out: Path, needs_test: bool
+) -> None:
+    """Writes all three splits, empty if the corpus has no such thing.
+
+    Pairs drawn for dev and test stay in `train`. Cleaning removes them from there, along with every
+    other pair that shares a sentence with them.
+    """
+    for split in SPLITS:
+        count = write_pairs(splits.get(split, ()), out, split, languages)
+        if split in splits and not count:
+            raise UserError(f"The corpus's `{split}` set holds no sentence pairs.")
+    wanted = ("dev", "test") if needs_test else ("dev",)
+    missing = [split for split in wanted if split not in splits]
+    if "train" not in splits or not missing:
+        return
+    given = chain(stored_pairs(out, "dev", languages), stored_pairs(out, "test", languages))
+    pool = _unrelated(_shuffled(stored_pairs(out, "train", languages)), given)
+    if len(pool) < _ONE_IN:
+        raise UserError(
+            f"The corpus is too small to draw a {' and a '.join(missing)} set from: that takes "
+            f"{_ONE_IN} pairs that share no sentence, and it has {len(pool)}. Add pairs, or set "
+            f"{' and '.join(f'`{split}`' for split in missing)} to your own."
+        )
+    size = min(len(pool) // _ONE_IN, _MOST_PAIRS)
+    for index, split in enumerate(missing):
+        write_pairs(pool[index * size : (index + 1) * size], out, split, languages)
+        log.info("Drew %s pairs for the %s set", f"{size:,}", split)
+
+
+def _shuffled(pairs: Iterable[Pair]) -> list[Pair]:
+    """The first distinct pairs of a seeded order.
+
+    The order follows each pair's text, so sorting a file or swapping its languages changes nothing.
+    """
+    best: dict[bytes, Pair] = {}
+    for pair in pairs:
+        best[blake2b("\t".join(sorted(pair)).encode(), digest_size=8, salt=_SEED).digest()] = pair
+        if len(best) == 4 * _CANDIDATES:
+            best = {rank: best[rank] for rank in sorted(best)[:_CANDIDATES]}
+    return [best[rank] for rank in sorted(best)[:_CANDIDATES]]
+
+
+def _unrelated(pairs: Iterable[Pair], given: Iterable[Pair]) -> list[Pair]:
+    """The pairs that have no empty side, and share no sentence with an earlier or a given one."""
+    taken = {"", *map(sentence_key, chain.from_iterable(given))}
+    pool = []
+    for pair in pairs:
+        if taken.isdisjoint(keys := set(map(sentence_key, pair))):
+            taken |= keys
+            pool.append(pair)
+    return pool
