@@ -10,23 +10,26 @@ from sacrebleu.metrics.base import Metric
 
 from stillhouse.errors import UserError
 from stillhouse.files import read_lines, write_json
-from stillhouse.text.languages import base_language
+from stillhouse.text.languages import base_language, uses_spaces
+from stillhouse.text.tokeniser import Tokeniser
 
 STATISTICS = "statistics.npz"
 
-# sacreBLEU's default, `13a`, needs spaces between words and splits only ASCII punctuation.
-_LANGUAGES_OF_TOKENISER = {
-    "zh": "zh zho chi cmn yue wuu lzh",
-    "char": "ja jpn th tha km khm my mya bur lo lao bo bod dz dzo shn",
-    "intl": "hi hin bn ben mr mar ne nep npi pa pan or ori ory as asm sa san mai bho "
-    "ar ara arb fa fas pes ur urd ps pus sd snd ckb ug uig am amh ti tir hy hye",
-}
+_CHINESE = {"zh", "yue", "wuu", "lzh"}
+# These end sentences or clauses with marks of their own, such as the danda.
+_OWN_PUNCTUATION = {
+    "hi", "bn", "mr", "mar", "ne", "nep", "npi", "pa", "pan", "or", "ori", "ory", "as", "asm", "sa",
+    "san", "mai", "bho", "ar", "fa", "fas", "pes", "ur", "urd", "ps", "pus", "sd", "snd", "ckb",
+    "ug", "uig", "am", "amh", "ti", "tir", "hy", "hye",
+}  # fmt: skip
 
 
 def bleu_tokeniser(language: str) -> str:
+    """sacreBLEU's default, `13a`, needs spaces between words and splits only ASCII punctuation."""
     base = base_language(language)
-    matches = (name for name, codes in _LANGUAGES_OF_TOKENISER.items() if base in codes.split())
-    return next(matches, "13a")
+    if not uses_spaces(base):
+        return "zh" if base in _CHINESE else "char"
+    return "intl" if base in _OWN_PUNCTUATION else "13a"
 
 
 def corpus_bleu(
@@ -57,9 +60,6 @@ def closeness(
 
 def score_translation(translation_folder: Path, references: Path, language: str, out: Path) -> None:
     """Writes `score.json`, and each metric's sentence statistics for resampling."""
-    # Imported here because training jobs need only `corpus_bleu`.
-    from stillhouse.text.tokeniser import Tokeniser
-
     tokeniser = Tokeniser(language, "classic", True)
 
     def tokenised(lines: list[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Which results a table shows, and in which cell. Nothing here reads a file."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import product
 
 from stillhouse.errors import UserError
@@ -21,7 +21,13 @@ Place = tuple[Headings, Headings]  # row and column, without the metric
 def fields_of(result: Result) -> dict[str, str]:
     seed = "+".join(map(str, result.seeds))
     values = (result.system.name, result.system.family, result.decoding, result.test_set, seed)
-    return {**result.system.axes, **dict(zip(FIELDS, values, strict=True))}
+    axes = {apart(axis, (*FIELDS, METRIC)): label for axis, label in result.system.axes.items()}
+    return axes | dict(zip(FIELDS, values, strict=True))
+
+
+def apart(axis: str, taken: Container[str]) -> str:
+    """An axis may have any name, also that of a field or a column."""
+    return f"grid.{axis}" if axis in taken else axis
 
 
 def meets(fields: dict[str, str], condition: Condition) -> bool:
@@ -46,6 +52,11 @@ def arrange(table: Table, results: Sequence[Result]) -> dict[Place, list[Result]
         for place in _places(table, result):
             cells[place].append(result)
     return dict(cells)
+
+
+def averaged_values(table: Table, result: Result) -> Headings:
+    fields = fields_of(result)
+    return tuple(fields.get(name, ABSENT) for name in table.average)
 
 
 def published_figures(table: Table) -> dict[tuple[str, str, str], float | str]:
@@ -99,6 +110,7 @@ def default_tables(results: Sequence[Result]) -> dict[str, Table]:
         "where": {"decoding": decodings} if decodings else {},
         "rows": [*by_test_set, *([METRIC, "system"] if side_by_side else ["system", "decoding"])],
         "columns": ["decoding"] if side_by_side else [],
+        "best": "table",
         "baseline": "baseline" if "baseline" in systems else systems[0],
     }
     cost = {
@@ -162,8 +174,9 @@ def _check_names(table: Table, results: Sequence[Result]) -> None:
 
 def _check_cell(table: Table, place: Place, members: Sequence[Result]) -> None:
     first: dict[Headings, dict[str, str]] = {}
-    for fields in map(fields_of, members):
-        other = first.setdefault(tuple(fields.get(n, ABSENT) for n in table.average), fields)
+    for result in members:
+        fields = fields_of(result)
+        other = first.setdefault(averaged_values(table, result), fields)
         differing = [n for n in other | fields if n != "seed" and other.get(n) != fields.get(n)]
         if differing:
             # The system's name differs whenever an axis does, and says less.

@@ -4,32 +4,20 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from stillhouse.config.base import Settings
-
-
-def _as_label(value: Any) -> Any:
-    if value is None:
-        return "null"
-    return str(value).lower() if isinstance(value, bool | int | float) else value
-
-
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+from stillhouse.config.base import Label, Labels, Settings, as_label, as_list
 
 
 def _as_figure(value: Any) -> Any:
-    return _as_label(value) if isinstance(value, bool) else value
+    return as_label(value) if isinstance(value, bool) else value
 
 
 MetricName = Literal["bleu", "chrf", "tokenised_bleu", "parameters", "size", "decode_seconds"]
-Label = Annotated[str, BeforeValidator(_as_label)]
-Labels = Annotated[list[Label], BeforeValidator(_as_list)]
 # A result meets a condition if each field has one of its values, and a filter if it meets any.
 Condition = dict[str, Labels]
-Filter = Annotated[list[Condition], BeforeValidator(_as_list)]
+Filter = Annotated[list[Condition], BeforeValidator(as_list)]
 # One level of headings: a field's values, or headings of the user's own with a filter for each.
 Level = str | dict[Label, Filter]
-Levels = Annotated[list[Level], BeforeValidator(_as_list)]
+Levels = Annotated[list[Level], BeforeValidator(as_list)]
 Figure = Annotated[int | float | str | None, BeforeValidator(_as_figure)]
 
 
@@ -38,7 +26,7 @@ class Published(Settings):
 
     columns: Labels = Field(default_factory=lambda: [""])
     """The column of each figure in a row. Leave it out if the table has no columns."""
-    rows: dict[Label, Annotated[list[Figure], BeforeValidator(_as_list)]]
+    rows: dict[Label, Annotated[list[Figure], BeforeValidator(as_list)]]
     """Each row's figures: numbers, text such as `34.63 ± 0.11`, or `null` for none."""
 
     @model_validator(mode="after")
@@ -64,7 +52,7 @@ class Table(Settings):
     """Levels of the rows: each a field, `metric`, or a mapping of headings to conditions."""
     columns: Levels = Field(default_factory=lambda: list[Level](["decoding"]))
     """The same for the columns. `metric` is their last level unless you place it."""
-    metrics: Annotated[list[MetricName], BeforeValidator(_as_list)] = Field(
+    metrics: Annotated[list[MetricName], BeforeValidator(as_list)] = Field(
         default_factory=lambda: list[MetricName](["bleu", "chrf"]), min_length=1
     )
     """What the cells show."""

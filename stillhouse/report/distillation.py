@@ -1,0 +1,111 @@
+"""What teachers made of their corpora, and how near their students came."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from stillhouse.files import read_json
+from stillhouse.plan.plan import Choice, Distilled, Plan, Result, Variant
+from stillhouse.report.summaries import Summary, grouped
+from stillhouse.tables.measurements import Measurements, corpus_of
+
+# A distilled corpus that reaches either is little more than the original.
+COPY_BLEU, COPY_SHARE = 90, 0.75
+# Unless the teacher comes within this much BLEU on unseen text: then the task is just easy.
+EASY_MARGIN = 5
+
+
+@dataclass(frozen=True)
+class Closeness:
+    distilled: Distilled
+    pairs: int
+    bleu: float
+    identical: float
+    unseen_bleu: float | None  # the teacher's best on that corpus's dev or test set
+
+    @property
+    def is_copy(self) -> bool:
+        return self.bleu >= COPY_BLEU or self.identical >= COPY_SHARE
+
+    @property
+    def memorised(self) -> bool:
+        easy = self.unseen_bleu is not None and self.bleu - self.unseen_bleu < EASY_MARGIN
+        return self.is_copy and not easy
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The shares are of the teacher's figure; None where they do not compare."""
+
+    student: Summary
+    teacher: str
+    teacher_decoding: str
+    teacher_bleu: float
+    size_share: float
+    time_share: float | None
+
+    @property
+    def bleu(self) -> float:
+        return self.student.bleu - self.teacher_bleu
+
+
+@dataclass(frozen=True)
+class Contest:
+    choice: Choice
+    winner: Variant
+    dev_bleu: list[float]
+
+
+def read_closeness(plan: Plan, summaries: Sequence[Summary]) -> list[Closeness]:
+    scored = grouped(summaries, lambda s: (s.first.system.name, corpus_of(s.first).key))
+    rows = []
+    for distilled in plan.distilled:
+        close = read_json(plan.folder(distilled.step) / "closeness.json")
+        own = scored.get((distilled.teacher, distilled.step.corpus.corpus.key), [])
+        unseen = max((summary.bleu for summary in own), default=None)
+        rows.append(Closeness(distilled, close["pairs"], close["bleu"], close["identical"], unseen))
+    return rows
+
+
+def read_contests(measurements: Measurements) -> list[Contest]:
+    plan = measurements.plan
+    return [
+        Contest(
+            choice,
+            measurements.winner(choice),
+            read_json(plan.folder(choice.step) / "choice.json")["dev_bleu"],
+        )
+        for choice in plan.choices
+    ]
+
+
+def gaps(summaries: Sequence[Summary], measurements: Measurements) -> list[Gap]:
+    """Each student against its teacher's best decoding, on the same test set."""
+    scored = grouped(summaries, lambda s: (s.first.system.name, s.first.test_set))
+
+    def teacher_of(result: Result) -> Summary | None:
+        names = [result.teacher, result.choice and measurements.winner(result.choice).name]
+        own = [s for name in names if name for s in scored.get((name, result.test_set), [])]
+        return max(own, key=lambda summary: summary.bleu, default=None)
+
+    rows = []
+    for student in summaries:
+        # Each seed may have chosen another teacher.
+        if teachers := list(filter(None, map(teacher_of, student.results))):
+            rows.append(_gap(student, teachers))
+    return rows
+
+
+def _gap(student: Summary, teachers: Sequence[Summary]) -> Gap:
+    def share(metric: str) -> float:
+        return student.values[metric] / fmean(teacher.values[metric] for teacher in teachers)
+
+    one_machine = len(student.machines.union(*(teacher.machines for teacher in teachers))) == 1
+    return Gap(
+        student=student,
+        teacher=", ".join(dict.fromkeys(teacher.first.system.name for teacher in teachers)),
+        teacher_decoding=", ".join(dict.fromkeys(teacher.first.decoding for teacher in teachers)),
+        teacher_bleu=fmean(teacher.bleu for teacher in teachers),
+        size_share=share("size"),
+        time_share=share("decode_seconds") if one_machine else None,
+    )

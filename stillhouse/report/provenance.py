@@ -1,0 +1,93 @@
+"""What went into the experiment: data and its cleaning, settings and software."""
+
+import platform
+import re
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from importlib import metadata
+from typing import Any
+
+import yaml
+
+from stillhouse.files import read_json, sha256
+from stillhouse.plan.plan import Plan
+from stillhouse.plan.steps import Bpe, Clean, Distil, Train
+from stillhouse.report.summaries import grouped
+
+PACKAGES = (
+    "stillhouse", "snakemake", "torch", "sacrebleu", "sacremoses", "subword-nmt", "ctranslate2",
+    "numpy", "pandas",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    name: str
+    read: int
+    kept: int
+    dropped: dict[str, int]  # by reason
+
+
+@dataclass(frozen=True)
+class Checksum:
+    corpus: str
+    file: str
+    sha256: str
+
+
+def read_cleaning(plan: Plan) -> list[Cleaned]:
+    steps: dict[str, Clean | Distil] = dict(plan.cleaned)
+    for each in plan.distilled:
+        steps[f"{each.corpus}, distilled by {each.teacher} (seed {each.seed})"] = each.step
+    counts = {name: read_json(plan.folder(step) / "cleaning.json") for name, step in steps.items()}
+    return [Cleaned(name, c["read"], c["kept"], c["dropped"]) for name, c in counts.items()]
+
+
+def checksums(plan: Plan) -> Iterator[Checksum]:
+    for name, corpus in plan.read.items():
+        for file in corpus.local:
+            yield Checksum(name, file.path, file.sha256)
+        for download in corpus.downloads:
+            digest = download.sha256 or sha256(plan.folder(download) / download.name)
+            yield Checksum(name, download.name, digest)
+        if not corpus.local and not corpus.downloads:
+            for path in sorted(plan.folder(corpus).iterdir()):
+                if path.stem in ("train", "dev", "test"):
+                    yield Checksum(name, f"{path.name} (generated)", sha256(path))
+
+
+def versions() -> dict[str, str]:
+    found = {"Python": platform.python_version()}
+    for package in PACKAGES:
+        installed = next(iter(metadata.distributions(name=package)), None)
+        found[package] = installed.version if installed else "not installed"
+    return found
+
+
+def resolved_config(plan: Plan) -> str:
+    text = _yaml(plan.config.model_dump(mode="json", exclude={"tables"}, exclude_none=True))
+    # The report is made to be passed on, and a URL may hold a password or a token.
+    return re.sub(r"(\w+://)(?:[^\s/]*@)?([^\s?]*)(?:\?\S*)?", r"\1\2", text)
+
+
+def resolved_systems(plan: Plan) -> dict[str, str]:
+    """Every setting of each system's stages, with the defaults filled in."""
+    by_system = grouped(plan.trained, lambda trained: trained.system.name)
+    return {name: _yaml(_settings(seeds[0].stages)) for name, seeds in by_system.items()}
+
+
+def _settings(stages: tuple[Train, ...]) -> dict[str, Any]:
+    last = stages[-1]
+    settings = {
+        "text": last.vocabulary.text.model_dump() if isinstance(last.vocabulary, Bpe) else None,
+        "model": asdict(last.architecture),
+        "permute": last.permutation and asdict(last.permutation),
+        **{f"stage {number}": asdict(stage.training) for number, stage in enumerate(stages, 1)},
+    }
+    return {name: value for name, value in settings.items() if value}
+
+
+def _yaml(value: dict[str, Any]) -> str:
+    return yaml.safe_dump(
+        value, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
+    )
