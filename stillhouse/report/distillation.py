@@ -35,14 +35,12 @@ class Closeness:
 
 @dataclass(frozen=True)
 class Gap:
-    """The shares are of the teacher's figure; None where they do not compare."""
-
     student: Summary
     teacher: str
     teacher_decoding: str
     teacher_bleu: float
-    size_share: float
-    time_share: float | None
+    smaller: float  # how many times
+    faster: float | None  # unless they were timed on different machines
 
     @property
     def bleu(self) -> float:
@@ -97,8 +95,8 @@ def gaps(summaries: Sequence[Summary], measurements: Measurements) -> list[Gap]:
 
 
 def _gap(student: Summary, teachers: Sequence[Summary]) -> Gap:
-    def share(metric: str) -> float:
-        return student.values[metric] / fmean(teacher.values[metric] for teacher in teachers)
+    def ratio(metric: str) -> float:
+        return fmean(teacher.values[metric] for teacher in teachers) / student.values[metric]
 
     one_machine = len(student.machines.union(*(teacher.machines for teacher in teachers))) == 1
     return Gap(
@@ -106,6 +104,8 @@ def _gap(student: Summary, teachers: Sequence[Summary]) -> Gap:
         teacher=", ".join(dict.fromkeys(teacher.first.system.name for teacher in teachers)),
         teacher_decoding=", ".join(dict.fromkeys(teacher.first.decoding for teacher in teachers)),
         teacher_bleu=fmean(teacher.bleu for teacher in teachers),
-        size_share=share("size"),
-        time_share=share("decode_seconds") if one_machine else None,
+        smaller=ratio("size"),
+        faster=ratio("decode_seconds")
+        if one_machine and student.values["decode_seconds"]
+        else None,
     )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from stillhouse.files import write_lines
 from stillhouse.plan.plan import Plan
@@ -22,41 +22,35 @@ def write_report(plan: Plan, path: Path) -> None:
     stages = {stage.step.key: stage for run in runs for stage in run.stages}
     studies = variations.read_studies(measurements)
     test_sets = {result.test_set: corpus_of(result) for result in plan.results}
-    page = (
-        _templates()
-        .get_template("report.html")
-        .render(
-            title=plan.output.resolve().name,
-            systems={each.system.name for each in [*plan.results, *plan.trained]},
-            test_sets=test_sets,
-            generated=[name for name, c in test_sets.items() if c.origin.dataset == "generated"],
-            sheets=[
-                lay_out(table, measurements).sheet(name) for name, table in plan.tables.items()
-            ],
-            tradeoffs=tradeoffs(summaries),
-            decoding_machines=sorted({machine for each in summaries for machine in each.machines}),
-            runs=runs,
-            stages=list(stages.values()),
-            worsened=[(run, stage) for run in runs for stage in run.stages if stage.only_got_worse],
-            curves=curves.learning_curves(runs),
-            studies=studies,
-            variation_charts=variations.variation_charts(studies),
-            closeness=distillation.read_closeness(plan, summaries),
-            gaps=distillation.gaps(summaries, measurements),
-            contests=distillation.read_contests(measurements),
-            samples=read_samples(plan, summaries),
-            cleaning=provenance.read_cleaning(plan),
-            checksums=list(provenance.checksums(plan)),
-            versions=provenance.versions(),
-            config=provenance.resolved_config(plan),
-            settings=provenance.resolved_systems(plan),
-        )
+    page = _template().render(
+        title=plan.output.resolve().name,
+        systems={result.system.name for result in plan.results} | {run.name for run in runs},
+        test_sets=test_sets,
+        generated=[name for name, c in test_sets.items() if c.origin.dataset == "generated"],
+        sheets=[lay_out(table, measurements).sheet(name) for name, table in plan.tables.items()],
+        tradeoffs=tradeoffs(summaries),
+        decoding_machines=sorted({machine for each in summaries for machine in each.machines}),
+        runs=runs,
+        stages=list(stages.values()),
+        worsened=[(run, stage) for run in runs for stage in run.stages if stage.only_got_worse],
+        curves=curves.learning_curves(runs),
+        studies=studies,
+        variation_charts=variations.variation_charts(studies),
+        closeness=distillation.read_closeness(plan, summaries),
+        gaps=distillation.gaps(summaries, measurements),
+        contests=distillation.read_contests(measurements),
+        samples=read_samples(plan, summaries),
+        cleaning=provenance.read_cleaning(plan),
+        checksums=list(provenance.checksums(plan)),
+        versions=provenance.versions(),
+        config=provenance.resolved_config(plan),
+        settings=provenance.resolved_systems(plan),
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     write_lines(path, [page])
 
 
-def _templates() -> Environment:
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("stillhouse.report"),
         autoescape=True,
@@ -66,7 +60,7 @@ def _templates() -> Environment:
     )
     environment.globals.update(spans=sheet.spans, without_repeats=sheet.without_repeats)
     environment.filters.update(number=_number, duration=_duration)
-    return environment
+    return environment.get_template("report.html")
 
 
 def _number(value: float | None, form: str = ".1f") -> str:

@@ -58,7 +58,6 @@ def _means(table: Table, measurements: Measurements) -> list[Estimate]:
         for result in results
     )
     names = list(table.metrics)
-    assert not runs.duplicated(["cell", "part", "seed"]).any()
     means = runs.groupby(["cell", "part"])[names].mean().groupby("cell").mean()
     # A seed that some averaged part lacks would measure the parts' spread, not the seeds'.
     parts = runs.groupby("cell")["part"].transform("nunique")

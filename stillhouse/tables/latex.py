@@ -52,6 +52,8 @@ def escape(text: str) -> str:
 def _character(character: str) -> str:
     if character in _COMMANDS or _KNOWN_TO_PDFLATEX.match(character):
         return _COMMANDS.get(character, character)
+    if unicodedata.category(character) == "Cc":
+        return ""
     # pdfLaTeX stops at a character that it has no glyph for; XeLaTeX and LuaLaTeX take any.
     base = unicodedata.normalize("NFD", character)[0]
     stand_in = base if base.isascii() and base.isalpha() else f"{{[}}U+{ord(character):04X}]"

@@ -131,8 +131,9 @@ class Layout:
             cells = {}
             for column, values in by_column.items():
                 published = self.published(metric, (axis,), column)
-                cell = Cell(", ".join(values), published=published and f"({published})")
-                cells[_with_metric(self.column_levels, column, metric)] = cell
+                cells[_with_metric(self.column_levels, column, metric)] = Cell(
+                    ", ".join(values), published=published and f"({published})"
+                )
             headings = (f"teacher's {axis}", *[""] * len(self.row_levels))[: len(self.row_levels)]
             rows.append(Row(headings, [cells.get(column, Cell()) for column in self.columns]))
         return rows

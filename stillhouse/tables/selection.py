@@ -12,7 +12,7 @@ from stillhouse.tables.settings import Condition, Level, Table
 ABSENT = "-"  # the value of an axis that a system does not have
 METRIC = "metric"
 FIELDS = ("system", "family", "decoding", "test_set", "seed")
-WIDEST_MAIN = 3  # more decodings than this side by side overflow a terminal
+TERMINAL_WIDTH = 112
 
 Headings = tuple[str, ...]
 Place = tuple[Headings, Headings]  # row and column, without the metric
@@ -104,7 +104,7 @@ def default_tables(results: Sequence[Result]) -> dict[str, Table]:
     systems = [result.system.name for result in results]
     decodings = list(dict.fromkeys(r.decoding for r in results if not _is_exported(r)))
     by_test_set = ["test_set"] if len({result.test_set for result in results}) > 1 else []
-    side_by_side = 0 < len(decodings) <= WIDEST_MAIN
+    side_by_side = bool(decodings) and _width(results, len(decodings)) <= TERMINAL_WIDTH
     main = {
         "title": "Translation quality",
         "where": {"decoding": decodings} if decodings else {},
@@ -121,6 +121,17 @@ def default_tables(results: Sequence[Result]) -> dict[str, Table]:
         "interval": False,
     }
     return {"main": Table.model_validate(main), "cost": Table.model_validate(cost)}
+
+
+def _width(results: Sequence[Result], decodings: int) -> int:
+    """About how wide the main table's Markdown is with its decodings side by side."""
+    several_seeds = len({result.seeds for result in results}) > 1
+    cell = "| **34.6** ± 0.1 ↑ [33.0, 36.2] " if several_seeds else "| **34.6** ↑ [33.0, 36.2] "
+    test_sets = {result.test_set for result in results}
+    headings = len("| metric | |") + max(len(result.system.name) for result in results)
+    if len(test_sets) > 1:
+        headings += 3 + max(len("test set"), *map(len, test_sets))
+    return headings + decodings * len(cell)
 
 
 def _is_exported(result: Result) -> bool:
@@ -185,6 +196,10 @@ def _check_cell(table: Table, place: Place, members: Sequence[Result]) -> None:
                 f"the cell `{'/'.join(place[0] + place[1])}` would hold results that differ in "
                 f"{', '.join(telling)}; add that to `rows`, `columns`, `where` or `average`"
             )
+    if len({(averaged_values(table, result), result.seeds) for result in members}) < len(members):
+        raise UserError(
+            f"two decodings of one system are called `{members[0].decoding}`; rename one"
+        )
 
 
 def _some(names: list[str]) -> str:

@@ -76,7 +76,7 @@ class Table(Settings):
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         fields = [level for level in [*self.rows, *self.columns] if isinstance(level, str)]
-        for names in (fields + self.average, self.metrics):
+        for names in (fields + self.average, list[str](self.metrics)):
             if repeated := [name for name in names if names.count(name) > 1]:
                 raise ValueError(f"{repeated[0]} is named twice; name it once")
         if "seed" in self.average:
