@@ -3,6 +3,7 @@
 import gzip
 import re
 import tarfile
+from functools import cache
 from unicodedata import normalize
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from stillhouse.corpora.datasets import remotes
 from stillhouse.corpora.settings import Origin
 from stillhouse.files import sha256
+from stillhouse.text.bpe import Codes
 from stillhouse.text.tokeniser import Tokeniser
 from tests.datasets import miniatures
 from tests.datasets.loading import load, load_copies
@@ -58,6 +60,18 @@ def test_iwslt14_gives_fairseqs_test_set(tmp_path, real_data):
         ours = (" ".join(tokeniser.tokenise(line)) for line in lines)
         theirs = plain_lines(folder / f"fairseq-test.tok.{language}.gz")
         assert sum(a != b for a, b in zip(ours, theirs, strict=True)) <= 16
+
+
+@pytest.mark.parametrize("language", ["de", "en"])
+def test_iwslt14_with_fairseqs_codes_and_tokens_gives_its_subwords(real_data, language):
+    folder = real_data / "iwslt14-de-en"
+    _, *merges = plain_lines(folder / "fairseq-codes.gz")
+    split = cache(Codes(tuple(merge.split()) for merge in merges).split)
+    ours = [
+        " ".join(subword for token in line.split() for subword in split(token))
+        for line in plain_lines(folder / f"fairseq-test.tok.{language}.gz")
+    ]
+    assert ours == plain_lines(folder / f"fairseq-test.bpe.{language}.gz")
 
 
 def test_iwslt15_keeps_no_trace_of_its_tokens(tmp_path, real_data):

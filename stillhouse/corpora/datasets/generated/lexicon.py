@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
+from ruamel.yaml import YAML
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Lexicon:
 
 
 def load_lexicon() -> Lexicon:
-    lists = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_bytes())
+    lists = YAML(typ="safe").load(Path(__file__).with_suffix(".yaml"))
     nouns, adjectives = lists.pop("nouns"), lists.pop("adjectives")
     return Lexicon(
         nouns={kind: [Noun(*row) for row in rows] for kind, rows in nouns.items()},
