@@ -33,7 +33,7 @@ _UNSPACED = re.compile("|".join(script.pattern for script in _CHARACTERS_PER_WOR
 # "Danke." is rightly "Thank you very much.", so a shorter side counts as this many words.
 _SHORTEST_SIDE = 3
 # Soft hyphens, zero-width spaces, joiners and direction marks; and the dot that İ leaves on i.
-_UNSEEN = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\u0307")
+_UNSEEN = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<=i)\u0307")
 _SAMPLE_SEED = 1
 
 

@@ -23,6 +23,13 @@ from stillhouse.errors import UserError
 
 _DELIMITERS = "\t,;|"
 _EXCEL_HINT = re.compile(r"sep=.\s*")
+# What makes each kind of program put a cell of a TSV file in quotation marks.
+_WRITERS = {
+    "minimal": re.compile(r'["\t\r\n]'),
+    "excel": re.compile(r'["\t\r\n,]'),
+    "european excel": re.compile(r'["\t\r\n;]'),
+    "all": re.compile(r"[^\d.]"),
+}
 
 
 def read_delimited(path: Path, origin: Origin, is_csv: bool) -> Iterator[Pair]:
@@ -97,7 +104,7 @@ def _choose_layout(
 
 def _within_width(rows: Iterable[Row], layout: Layout, delimiter: str, path: Path) -> Iterator[Row]:
     for number, cells in rows:
-        if number > layout.headings_row and "".join(cells[layout.width :]).strip():
+        if number >= layout.start and "".join(cells[layout.width :]).strip():
             raise UserError(
                 f"{path}, line {number} has {len(cells)} columns where {layout.width} were "
                 f"expected. If a sentence holds {delimiter!r}, put it in quotation marks. {MEND}"
@@ -112,34 +119,29 @@ def _tabs_are_quoted(lines: Iterable[str]) -> bool:
     """
     parsed, written = tee(lines)
     reader = csv.reader(parsed, delimiter="\t", strict=True)
-    writers = {"needed", "commas", "all"}
-    lines_read = 0
+    writers = set(_WRITERS)
+    lines_read, width = 0, 2
     try:
         for cells in reader:
             text = "".join(islice(written, reader.line_num - lines_read))
-            lines_read = reader.line_num
-            if writers == {"needed"} and '"' not in text:  # most rows of most files
+            lines_read, width = reader.line_num, max(width, len(cells))
+            if writers == {"minimal"} and '"' not in text:  # most rows of most files
                 continue
-            writers = {writer for writer in writers if _is_written_by(writer, cells, text)}
-            if not writers:
+            if text.endswith("\n") and not text.endswith("\r\n"):
+                writers -= {"excel", "european excel"}
+            writers = {writer for writer in writers if _could_write(writer, cells, text)}
+            runs_on = any("\t" in cell and (len(cells) < width or "\n" in cell) for cell in cells)
+            if runs_on or not writers:
                 return False
     except csv.Error:
         return False
     return True
 
 
-def _is_written_by(writer: str, cells: list[str], text: str) -> bool:
-    if any("\t" in cell and (len(cells) == 1 or "\n" in cell) for cell in cells):
-        return False  # a quotation that runs on into the next cell
-    if writer == "commas" and text.endswith("\n") and not text.endswith("\r\n"):
-        return False  # only Excel quotes for a comma, and it ends lines as Windows does
-    if writer == "all":
-        quoted = [cell for cell in cells if not re.fullmatch(r"[\d.]*", cell)]
-        return all(_quote(cell) in text for cell in quoted)
-    special = re.compile('["\t\r\n,]' if writer == "commas" else '["\t\r\n]')
-    row = "\t".join(_quote(cell) if special.search(cell) else cell for cell in cells)
-    return row == text.rstrip("\r\n")
-
-
-def _quote(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"'
+def _could_write(writer: str, cells: list[str], text: str) -> bool:
+    quoted = ['"' + cell.replace('"', '""') + '"' for cell in cells]
+    needs_quotes = _WRITERS[writer].search
+    if writer == "all":  # some quote numbers and empty cells too, and some do not
+        return all(q in text for cell, q in zip(cells, quoted, strict=True) if needs_quotes(cell))
+    row = [q if needs_quotes(cell) else cell for cell, q in zip(cells, quoted, strict=True)]
+    return "\t".join(row) == text.rstrip("\r\n")

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from stillhouse.corpora.columns import Columns, find_columns, missing_columns, numbered_columns
+from stillhouse.corpora.columns import find_columns, missing_columns, numbered_columns
 from stillhouse.corpora.lines import Pair, file_lines, sentence
+from stillhouse.corpora.rows import HEAD_ROWS
 from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
 
@@ -16,24 +18,27 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambd
 
 def read_json_lines(path: Path, origin: Origin) -> Iterator[Pair]:
     @lru_cache(1024)
-    def columns_of(keys: tuple[str, ...]) -> Columns | None:
-        return numbered_columns(origin) or find_columns(keys, origin, str(path))
+    def chosen(keys: tuple[str, ...]) -> Pair | None:
+        columns = numbered_columns(origin) or find_columns(keys, origin, str(path))
+        return (
+            (keys[columns[0]], keys[columns[1]]) if columns and max(columns) < len(keys) else None
+        )
 
-    known: set[str] = set()  # the keys that have held either language so far
+    # A record may leave out a side that it has no text for. The first records show its key.
+    head = islice(_records(path, origin), HEAD_ROWS)
+    usual = next(filter(None, (chosen(tuple(fields)) for _, fields in head)), None)
+    for where, fields in _records(path, origin):
+        keys = chosen(tuple(fields)) or usual
+        if not keys or fields.keys().isdisjoint(keys):
+            raise missing_columns(where, list(fields), origin)
+        yield _text(fields.get(keys[0]), where), _text(fields.get(keys[1]), where)
+
+
+def _records(path: Path, origin: Origin) -> Iterator[tuple[str, dict[str, Any]]]:
     for number, line in enumerate(file_lines(path, origin.encoding), 1):
-        if not (line := line.strip().removeprefix("\ufeff")):
-            continue
-        where = f"{path}, line {number}"
-        fields = _fields(line, where, origin)
-        # A record may leave out a side that it has no text for.
-        if not columns_of(tuple(fields)) and known & fields.keys():
-            fields = dict.fromkeys(known) | fields
-        keys = tuple(fields)
-        if not (columns := columns_of(keys)) or max(columns) >= len(keys):
-            raise missing_columns(where, keys, origin)
-        source, target = (keys[column] for column in columns)
-        known = {source, target}
-        yield _text(fields[source], where), _text(fields[target], where)
+        if line := line.strip().removeprefix("\ufeff"):
+            where = f"{path}, line {number}"
+            yield where, _fields(line, where, origin)
 
 
 def _fields(line: str, where: str, origin: Origin) -> dict[str, Any]:

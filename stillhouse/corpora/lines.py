@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +22,7 @@ MAX_LINE = 100_000  # characters
 MAX_BYTES = 4 * 2**30  # after decompression
 # Text packs to a tenth of its size or so. Far more than that is no corpus, and shows early.
 MAX_EXPANSION = 200
-_ANY_EXPANSION_BYTES = 2**25
+_ANY_EXPANSION_BYTES = 2**24
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _MARKS = {
@@ -31,9 +32,17 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+# UTF-16 is often valid UTF-8, but has zero bytes beside its line feeds and Latin letters.
+_UNMARKED_UTF_16 = re.compile(r"^.?\x00|\x00\n")
 # A decoder works ahead in blocks, so it marks a bad byte and the line that holds it complains.
 _UNDECODABLE = "\udcff"
-codecs.register_error("stillhouse.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+
+def _mark_undecodable(error: Any) -> tuple[str, int]:
+    return _UNDECODABLE, error.end
+
+
+codecs.register_error("stillhouse.mark", _mark_undecodable)
 
 
 def sentence(text: str) -> str:
@@ -68,8 +77,12 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         with path.open("rb") as file:
             size = path.stat().st_size
             check_size(path, size, size)
-            unpack = COMPRESSIONS.get(path.suffix.lower())
-            yield io.BufferedReader(_Unpacked(unpack(file), file, path)) if unpack else file
+            if unpack := COMPRESSIONS.get(path.suffix.lower()):
+                # With a buffer this large, the check comes before any time is spent on lines.
+                content = _Unpacked(unpack(file), file, path)
+                yield io.BufferedReader(content, _ANY_EXPANSION_BYTES + 1)
+            else:
+                yield file
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         reason = getattr(error, "strerror", None) or error
         raise UserError(f"{path} cannot be read: {reason}") from None
@@ -103,8 +116,7 @@ def decode_lines(file: Any, name: str, encoding: str | None) -> Iterator[str]:
     text = io.TextIOWrapper(buffered, encoding, "stillhouse.mark", newline)
     try:
         for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 3), ""), 1):
-            # UTF-16 without its mark is often valid UTF-8, but has a zero byte by the second line.
-            if _UNDECODABLE in line or (number <= 2 and "\0" in line):
+            if _UNDECODABLE in line or (number <= 2 and _UNMARKED_UTF_16.search(line)):
                 raise _encoding_error(name, number, encoding)
             if len(line) > MAX_LINE:
                 check_length(line.removesuffix("\n").removesuffix("\r"), f"{name}, line {number}")

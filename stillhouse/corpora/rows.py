@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from stillhouse.corpora.columns import (
     Columns,
@@ -22,18 +23,14 @@ HEAD_ROWS = 50  # the headings must be among the first of these that are not emp
 class Layout:
     columns: Columns
     width: int
+    start: int  # the number of the first row below the titles and headings
     headings: Pair | None = None
-    headings_row: int = 0
-
-    def pair(self, cells: Sequence[str]) -> Pair:
-        source, target = (cells[column] if column < len(cells) else "" for column in self.columns)
-        return sentence(source), sentence(target)
 
     def pairs(self, rows: Iterable[Row]) -> Iterator[tuple[int, Pair]]:
         """Leaves out titles, headings (also where they are repeated) and empty rows."""
         for number, cells in rows:
-            pair = self.pair(cells)
-            if number > self.headings_row and any(pair) and pair != self.headings:
+            pair = _pair(cells, self.columns)
+            if number >= self.start and any(pair) and pair != self.headings:
                 yield number, pair
 
 
@@ -45,22 +42,28 @@ def layout_by_headings(head: Sequence[Row], origin: Origin, where: str) -> Layou
     for number, cells in head:
         if numbers := numbered_columns(origin):
             # The numbers decide; a row of headings is only looked for to be left out.
-            chosen = Layout(numbers, len(cells)).pair(cells)
-            columns = numbers if find_columns(chosen, origin, where) else None
+            columns = numbers if find_columns(_pair(cells, numbers), origin, where) else None
         else:
             columns = find_columns(cells, origin, where)
         if columns:
-            return Layout(columns, len(cells), Layout(columns, len(cells)).pair(cells), number)
+            return Layout(columns, len(cells), number + 1, _pair(cells, columns))
     return None
 
 
 def layout_by_position(head: Sequence[Row], origin: Origin, where: str) -> Layout:
     """For a table without headings: the numbered columns, or else the only two."""
+    head = list(dropwhile(lambda row: len(row[1]) == 1, head)) or head  # titles and comments
+    start = head[0][0]
     first = next((cells for _, cells in head if sum(map(bool, cells)) > 1), head[0][1])
     used = sorted({i for _, cells in head for i, cell in enumerate(cells) if cell.strip()})
     if numbers := numbered_columns(origin):
         if set(numbers) <= set(used):
-            return Layout(numbers, max(len(first), max(numbers) + 1))
+            return Layout(numbers, max(len(first), max(numbers) + 1), start)
     elif len(used) == 2 and not origin.columns and not looks_like_headings(first, origin):
-        return Layout((used[0], used[1]), used[1] + 1)
+        return Layout((used[0], used[1]), used[1] + 1, start)
     raise missing_columns(where, first, origin)
+
+
+def _pair(cells: Sequence[str], columns: Columns) -> Pair:
+    source, target = (sentence(cells[column]) if column < len(cells) else "" for column in columns)
+    return source, target

@@ -1,7 +1,7 @@
 """Writing a corpus's splits, and drawing dev and test sets for a corpus that has none."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
@@ -21,21 +21,25 @@ _SEED = b"split 1"
 
 
 def write_splits(
-    splits: Mapping[str, Iterable[Pair]], languages: Sequence[str], out: Path, needs_test: bool
+    splits: Mapping[str, Iterable[Pair]],
+    languages: Sequence[str],
+    out: Path,
+    draws: Collection[str],
 ) -> None:
-    """Writes all three splits, empty if the corpus has no such thing.
+    """Writes all three splits, drawing those in `draws` from `train`. Any other may be empty.
 
-    Pairs drawn for dev and test stay in `train`. Cleaning removes them from there, along with every
-    other pair that shares a sentence with them.
+    Drawn pairs stay in `train`. Cleaning removes them from there, along with every other pair that
+    shares a sentence with them.
     """
     for split in SPLITS:
         count = write_pairs(splits.get(split, ()), out, split, languages)
         if split in splits and not count:
             raise UserError(f"The corpus's `{split}` set holds no sentence pairs.")
-    wanted = ("dev", "test") if needs_test else ("dev",)
-    missing = [split for split in wanted if split not in splits]
-    if "train" not in splits or not missing:
-        return
+    if draws:
+        _draw([split for split in SPLITS if split in draws], languages, out)
+
+
+def _draw(missing: list[str], languages: Sequence[str], out: Path) -> None:
     given = chain(stored_pairs(out, "dev", languages), stored_pairs(out, "test", languages))
     pool = _unrelated(_shuffled(stored_pairs(out, "train", languages)), given)
     if len(pool) < _ONE_IN:

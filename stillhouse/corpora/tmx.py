@@ -55,7 +55,7 @@ def _units(path: Path) -> Iterator[Any]:
                     del unit.getparent()[0]
         except etree.XMLSyntaxError as error:
             raise UserError(
-                f"{path}, line {error.lineno}: not well-formed XML ({error.msg}). Export it again, "
+                f"{path}, line {error.lineno or 1}: not well-formed XML ({error.msg}). Export it again, "
                 "and see that its first line declares its true encoding."
             ) from None
 

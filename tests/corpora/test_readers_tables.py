@@ -1,0 +1,225 @@
+"""CSV, TSV and workbooks."""
+
+import csv
+import datetime
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stillhouse.corpora.readers import read_pairs
+from stillhouse.corpora.settings import Origin
+from stillhouse.errors import UserError
+
+PAIR = ("Guten Tag.", "Hello.")
+
+
+def read(path, languages=("de", "en"), **settings):
+    return list(read_pairs(path, Origin(languages=languages, **settings)))
+
+
+def read_table(folder, text, name="c.tsv", **settings):
+    (folder / name).write_bytes(text.encode())
+    return read(folder / name, **settings)
+
+
+def save_workbook(folder, **sheets):
+    workbook = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = workbook.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    workbook.save(folder / "c.xlsx")
+    return folder / "c.xlsx"
+
+
+@pytest.mark.parametrize(
+    ("english", "german"),
+    [
+        ("English", "German"),
+        ("Englisch", "DEUTSCH"),
+        ("en-US", "de_DE"),
+        ("eng", "deu"),
+        ("English (UK)", "German text"),
+        ("target_en", "Text (de-AT)"),
+        ("Translation", "Source text"),
+        ("tgt", "src"),
+    ],
+)
+def test_columns_are_found_by_code_or_name(tmp_path, english, german):
+    text = f"German notes\t{english}\t{german}\nformal\tHello.\tGuten Tag.\n"
+    assert read_table(tmp_path, text) == [PAIR]
+
+
+@pytest.mark.parametrize(
+    ("language", "headings"),
+    [
+        ("hi", "source\tहिन्दी"),
+        ("vi", "x\tTiếng Việt"),
+        ("zh-TW", "zh-CN\tzh_TW"),
+        ("pt", "pt-BR\tPortuguese"),
+    ],
+)
+def test_the_best_fitting_column_is_taken(tmp_path, language, headings):
+    text = f"{headings}\tEnglish\nwrong\tright\tHello.\n"
+    assert read_table(tmp_path, text, languages=(language, "en")) == [("right", "Hello.")]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("id", "ID\tIndonesian\tEnglish\n1\ta\tb\n"),
+        ("de", "de\ten-GB\ten-US\na\tb\tc\n"),
+        ("zh-TW", "zh-CN\ten\na\tb\n"),
+        ("de", "French\tEnglish\na\tb\n"),
+        ("de", "fr\tes\na\tb\n"),
+        ("de", "en\tText\na\tb\n"),
+        ("de", "Go.\tGeh.\tCC-BY\n"),
+    ],
+)
+def test_doubtful_columns_are_not_guessed(tmp_path, language, text):
+    with pytest.raises(UserError, match=r"c\.tsv.*`columns`"):
+        read_table(tmp_path, text, languages=(language, "en"))
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Title\nId\tAfter\tBefore\n1\tHello.\tGuten Tag.\n", ("before", "After")),
+        ("Id\tAfter\tBefore\n1\tHello.\tGuten Tag.\n", (3, "After")),
+        ("Hello.\tGuten Tag.\tCC-BY\n", (2, 1)),
+        ("en\ten\tde\nHi.\tHello.\tGuten Tag.\n", (3, 2)),
+    ],
+)
+def test_columns_can_be_set(tmp_path, text, columns):
+    assert read_table(tmp_path, text, columns=columns) == [PAIR]
+
+
+@pytest.mark.parametrize("columns", [("a", "b"), (1, 5)])
+def test_set_columns_must_exist(tmp_path, columns):
+    with pytest.raises(UserError, match=r"cannot tell which columns are .* among 'de', 'en'"):
+        read_table(tmp_path, "de\ten\nGuten Tag.\tHello.\n", columns=columns)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("c.csv", "Guten Tag.,Hello.\n"),
+        ("c.csv", "sep=;\r\nGuten Tag.;Hello.\r\n"),
+        ("c.csv", 'de, en\r"Guten Tag.", "Hello."\r'),
+        ("c.csv", "de,en\nGuten\rTag.,Hello.\n\ufeffde,en\n"),
+        ("c.CSV", "de\ten\nGuten Tag.\tHello.\n"),
+        ("c.txt", "de|en\nGuten Tag.|Hello.\n"),
+        ("c.tsv", "My phrases, all of them\n\nGuten Tag.\tHello.\t\t\n"),
+    ],
+)
+def test_delimiters_titles_and_repeated_headings(tmp_path, name, text):
+    assert read_table(tmp_path, text, name) == [PAIR]
+
+
+def test_words_that_pandas_takes_for_missing_or_that_name_languages_are_text(tmp_path):
+    rows = [("Englisch", "English"), ("null", "NA"), ("nur", ""), ("", "only"), ("007", "nan")]
+    assert read_table(tmp_path, "".join(f"{a}\t{b}\n" for a, b in rows)) == rows
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [('"Nein."', '"No."'), ("Gut.", "Good.")],
+        [('"Ja, gern."', '"Yes, please."'), ("Gut.", "Good.")],
+        [("Gut.", "Good."), ('"Halt', 'Stop"')],
+        [("Er rief", '"Stop'), ("jetzt", 'now"')],
+        [('"Ja", sagte er.', '"Yes," he said.')],
+    ],
+)
+def test_a_tsv_file_keeps_its_sentences_own_quotes(tmp_path, rows):
+    assert read_table(tmp_path, "".join(f"{a}\t{b}\n" for a, b in rows)) == rows
+
+
+def test_the_quotes_that_excel_adds_to_unicode_text_are_removed(tmp_path):
+    text = 'de\ten\r\n"Ja, gern."\tYes.\r\n"Sag\n""Hallo""."\tSay hello.\r\n'
+    (tmp_path / "c.txt").write_bytes(text.encode("utf-16"))
+    assert read(tmp_path / "c.txt") == [("Ja, gern.", "Yes."), ('Sag "Hallo".', "Say hello.")]
+
+
+CELLS = st.text('xé ",;|\n', min_size=1).filter(str.strip)
+
+
+@given(
+    st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=4),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, delimiter, quoting):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, quoting=quoting).writerows([("de", "en"), *rows])
+    found = read_table(tmp_path_factory.getbasetemp(), text.getvalue(), "c.csv")
+    assert found == [tuple(" ".join(cell.split()) for cell in row) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("de,en\na,b\nJa, gern.,Yes.\n", "line 3 has 3 columns where 2"),
+        ('de,en\na,b\n"Halt,Stop\nc,d\n', "line 3: a quotation mark"),
+        ("Ja, gern.;Yes, please.\n", "either ',' or ';'"),
+    ],
+)
+def test_a_csv_file_that_could_be_misaligned_is_refused(tmp_path, text, message):
+    with pytest.raises(UserError, match=message):
+        read_table(tmp_path, text, "c.csv")
+
+
+def test_cells_that_are_not_plain_text(tmp_path):
+    rows = [
+        ("German", "English"),
+        (1200, 0.1 + 0.2),
+        (datetime.date(2024, 5, 3), datetime.time(9, 30)),
+        ("zwei_x000D_\nZeilen", True),
+        (0.5, None),
+    ]
+    path = save_workbook(tmp_path, phrases=rows)
+    workbook = openpyxl.load_workbook(path)
+    workbook["phrases"]["A5"].number_format = "0%"
+    workbook.save(path)
+    expected = [("1200", "0.3"), ("2024-05-03", "09:30"), ("zwei Zeilen", "TRUE"), ("50%", "")]
+    assert read(path) == expected
+
+
+def test_every_sheet_with_both_languages_is_read(tmp_path, caplog):
+    path = save_workbook(
+        tmp_path,
+        notes=[("Made by", "the team")],
+        first=[("Phrases",), (), (None, "de", "en"), (None, *PAIR)],
+        second=[("English", "Deutsch"), ("Yes.", "Ja.", "a remark")],
+    )
+    assert read(path) == [PAIR, ("Ja.", "Yes.")]
+    assert "'notes' is left out" in caplog.text
+    assert read(path, sheet="Second") == [("Ja.", "Yes.")]
+    with pytest.raises(UserError, match=r"no sheet 'third'.*'first'"):
+        read(path, sheet="third")
+
+
+def test_sheets_without_headings_are_read_only_one_at_a_time(tmp_path):
+    assert read(save_workbook(tmp_path, only=[PAIR])) == [PAIR]
+    path = save_workbook(tmp_path, first=[PAIR], second=[("Ja.", "Yes.")])
+    assert read(path, sheet="first") == [PAIR]
+    with pytest.raises(UserError, match="`sheet`"):
+        read(path)
+
+
+def test_a_sentence_that_excel_took_for_a_formula_is_named(tmp_path):
+    with pytest.raises(UserError, match="sheet 'one', row 3"):
+        read(save_workbook(tmp_path, one=[("de", "en"), PAIR, ("- Hallo", "#NAME?")]))
+
+
+def test_files_that_are_no_workbooks(tmp_path):
+    with pytest.raises(UserError, match=r"Save it again as \.xlsx"):
+        read_table(tmp_path, "de,en\n", "c.xlsx")
+    with zipfile.ZipFile(tmp_path / "c.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(2**25))
+    with pytest.raises(UserError, match="200 times its size"):
+        read(tmp_path / "c.xlsx")
