@@ -1,5 +1,6 @@
 """What went into the experiment: data and its cleaning, settings and software."""
 
+import json
 import platform
 import re
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ PACKAGES = (
     "stillhouse", "snakemake", "torch", "sacrebleu", "sacremoses", "subword-nmt", "ctranslate2",
     "numpy", "pandas",
 )  # fmt: skip
+_URL = re.compile(r'(?P<scheme>://)([^\s"\\/]*@)?(?P<place>[^\s"\\?]*)(\?[^\s"\\]*)?')
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,9 @@ def versions() -> dict[str, str]:
 
 
 def resolved_config(plan: Plan) -> str:
-    text = _yaml(plan.config.model_dump(mode="json", exclude={"tables"}, exclude_none=True))
     # The report is made to be passed on, and a URL may hold a password or a token.
-    return re.sub(r"(\w+://)(?:[^\s/]*@)?([^\s?]*)(?:\?\S*)?", r"\1\2", text)
+    public = _URL.sub(r"\g<scheme>\g<place>", plan.config.model_dump_json())
+    return _yaml(json.loads(public))
 
 
 def resolved_systems(plan: Plan) -> dict[str, str]:

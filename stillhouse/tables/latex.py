@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from stillhouse.tables.sheet import Cell, Note, Row, Sheet, spans, without_repeats
 
 # A table past these is cut into several floats: shrunk further, it could not be read.
-MOST_LINES = 44
-MOST_CHARACTERS = 130
+MOST_LINES = 39
+MOST_CHARACTERS = 120
 
 _COMMANDS = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -66,7 +66,7 @@ def _float(
     columns = sheet.columns[band]
     label = re.sub(r"[^A-Za-z0-9._-]", lambda match: f"{ord(match[0]):x}", sheet.name)
     yield r"\begin{table}[htbp]"
-    yield r"\centering\small\providecommand{\resizebox}[3]{#3}"
+    yield r"\centering\small\setlength{\tabcolsep}{5pt}\providecommand{\resizebox}[3]{#3}"
     yield rf"\caption{{{escape(sheet.title)}{f', part {number} of {count}' * (count > 1)}}}"
     yield rf"\label{{tab:{label}{f'-{number}' * (number > 1)}}}\smallskip"
     yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
@@ -125,24 +125,31 @@ def _note(note: Note) -> str:
 
 def _bands(sheet: Sheet) -> list[slice]:
     """Runs of columns, each narrow enough for one float."""
-    cells = [cell for row in sheet.rows for cell in row.cells]
-    widest = max(
-        *(len(column[-1]) for column in sheet.columns),
-        *(len(cell.value + cell.deviation) for cell in cells),
-        *(len(max(cell.interval, cell.published, key=len)) * 0.8 for cell in cells),
+    rows, total = sheet.rows, len(sheet.columns)
+    headings = max(len(" ".join(row.headings)) for row in rows)
+    width = sum(
+        2 + max(len(column[-1]), *(_width(row.cells[index]) for row in rows))
+        for index, column in enumerate(sheet.columns)
     )
-    total = len(sheet.columns)
-    size = math.ceil(total / math.ceil(total * (widest + 2) / MOST_CHARACTERS))
+    room = max(MOST_CHARACTERS - headings, MOST_CHARACTERS / 2)
+    size = math.ceil(total / math.ceil(width / room))
     return [slice(start, start + size) for start in range(0, total, size)]
+
+
+def _width(cell: Cell) -> float:
+    small = 0.8  # how wide the letters below a value are
+    return max(
+        len(cell.value + cell.deviation), small * len(cell.interval), small * len(cell.published)
+    )
 
 
 def _pages(sheet: Sheet) -> list[list[list[Row]]]:
     """The blocks of rows, dealt into floats that each fit on a page."""
     pages: list[list[list[Row]]] = [[]]
-    used = 0
+    used = 0.0
     for block in sheet.blocks:
         for index, row in enumerate(block):
-            lines = len(list(_lines((), row.cells)))
+            lines = len(list(_lines((), row.cells))) + 0.5 * (index == 0)  # with a block's rule
             if used + lines > MOST_LINES:
                 pages.append([])
                 used = 0

@@ -70,8 +70,8 @@ class Layout:
         if isinstance(figure, str):
             return figure
         # YAML has dropped the zero of 41.70; give it back, but round no published digit away.
-        text = METRICS[metric].format(figure, self.table.decimals)
-        return text if metric == "parameters" or float(text) == figure else str(figure)
+        padded = f"{figure:.{self.table.decimals}f}"
+        return padded if METRICS[metric].is_score and float(padded) == figure else f"{figure:,}"
 
     def _order(self, level: Level) -> dict[str, int]:
         plan = self.measurements.plan

@@ -59,7 +59,7 @@ def _legend(table: Table, estimates: Sequence[Estimate]) -> Iterator[str]:
     if any(cell.best for cell in estimates):
         scope = "on its test set" if table.best == "table" else f"in its {table.best}"
         several = table.best != "table" and len({cell.test_sets for cell in estimates}) > 1
-        yield f"Bold: best {scope}{', for each test set' * several}."
+        yield f"Bold: best {scope}{' and test set' * several}."
     if table.interval and any(cell.interval for cell in estimates):
         yield "[..]: 95% confidence interval."
     if table.published:
@@ -75,7 +75,7 @@ def _either(counts: set[int]) -> str:
 def _test(table: Table, estimates: Sequence[Estimate]) -> str:
     condition = baseline_condition(table) or {}
     baseline = ", ".join(
-        f"{'' if name in ('system', 'family') else name + ' '}{' or '.join(values)}"
+        f"{'' if name in ('system', 'family') else name + '='}{' or '.join(values)}"
         for name, values in condition.items()
     )
     borrowed = {
@@ -93,12 +93,16 @@ def _test(table: Table, estimates: Sequence[Estimate]) -> str:
 def _metrics(
     table: Table, estimates: Sequence[Estimate], measurements: Measurements
 ) -> Iterator[Note]:
-    signatures = [measurements.of(r).signatures for cell in estimates for r in cell.results]
+    results = [result for cell in estimates for result in cell.results]
+    signatures = {corpus_of(r).languages[1]: measurements.of(r).signatures for r in results}
     for metric in (METRICS[name] for name in table.metrics):
         text = f"{metric.label}: {metric.meaning}"
         if metric.is_score:
-            for signature in dict.fromkeys(each[metric.name] for each in signatures):
-                yield Note(f"{text},", signature)
+            distinct = dict.fromkeys(each[metric.name] for each in signatures.values())
+            for signature in distinct:
+                targets = [code for code, each in signatures.items() if signature in each.values()]
+                into = f" in {', '.join(targets)}" if len(distinct) > 1 else ""
+                yield Note(f"{text}{into},", signature)
         elif metric.name == "decode_seconds":
             letters = machine_letters(estimates)
             places = [f"{m} ({letters[m]})" if letters else str(m) for m in _machines(estimates)]

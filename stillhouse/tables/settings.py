@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from stillhouse.config.base import Label, Labels, Settings, as_label, as_list
 
@@ -11,14 +18,30 @@ def _as_figure(value: Any) -> Any:
     return as_label(value) if isinstance(value, bool) else value
 
 
+def _expecting(forms: str) -> WrapValidator:
+    """One message for a value that has several forms, where pydantic would give one for each."""
+
+    def validate(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return handler(value)
+        except ValidationError:
+            raise ValueError(f"expected {forms}, not {value!r}") from None
+
+    return WrapValidator(validate)
+
+
 MetricName = Literal["bleu", "chrf", "tokenised_bleu", "parameters", "size", "decode_seconds"]
 # A result meets a condition if each field has one of its values, and a filter if it meets any.
 Condition = dict[str, Labels]
 Filter = Annotated[list[Condition], BeforeValidator(as_list)]
 # One level of headings: a field's values, or headings of the user's own with a filter for each.
 Level = str | dict[Label, Filter]
-Levels = Annotated[list[Level], BeforeValidator(as_list)]
-Figure = Annotated[int | float | str | None, BeforeValidator(_as_figure)]
+_LEVEL = _expecting("a field, or headings with conditions, as in {Small: {family: student}}")
+Levels = Annotated[list[Annotated[Level, _LEVEL]], BeforeValidator(as_list)]
+Baseline = Annotated[Label | Condition, _expecting("a system, or a condition such as {family: a}")]
+Figure = Annotated[
+    int | float | str | None, BeforeValidator(_as_figure), _expecting("a number, text or null")
+]
 
 
 class Published(Settings):
@@ -31,6 +54,8 @@ class Published(Settings):
 
     @model_validator(mode="after")
     def _rows_fit(self) -> Self:
+        if len(set(self.columns)) < len(self.columns):
+            raise ValueError("`columns` names a column twice; name each once")
         for row, figures in self.rows.items():
             if len(figures) != len(self.columns):
                 raise ValueError(
@@ -58,7 +83,7 @@ class Table(Settings):
     """What the cells show."""
     average: Labels = Field(default_factory=list)
     """Fields to average over. Seeds always are, unless `seed` is a level."""
-    baseline: Label | Condition | None = None
+    baseline: Baseline | None = None
     """What the other cells are tested against: a system's name, or a condition."""
     interval: bool = True
     """Show the 95% confidence interval of each score. The CSV always has it."""

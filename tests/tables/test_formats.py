@@ -72,7 +72,7 @@ def test_latex_compiles_with_any_text_and_booktabs_alone(tmp_path):
 def test_wide_and_long_tables_fit_the_page_and_lose_no_cell(tmp_path):
     columns = [(f"group {n // 8}", f"layers={n}") for n in range(32)]
     wide = [[Row((f"block {b}", "mxft"), [SCORE] * 32) for _ in range(3)] for b in range(4)]
-    long = [[Row((f"system {n}",), [SCORE]) for n in range(150)]]
+    long = [[Row((f"system {n}",), [Cell("34.6", best=True)])] * 2 for n in range(75)]
     sheets = [
         Sheet("wide", "Wide", ("a", "b"), columns, wide, [Note("A note.")] * 5),
         Sheet("long", "Long", ("a",), [("BLEU",)], long, [Note("A note.")] * 5),

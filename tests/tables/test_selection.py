@@ -65,12 +65,14 @@ def test_a_repeated_result_is_never_averaged(results):
     ("table", "message"),
     [
         ({"rows": ["decoding"]}, "decoding is named twice"),
+        ({"rows": {"A": "student"}}, r"^1 validation error.*\n.*\n.*headings with conditions"),
+        ({"baseline": ["a", "b"]}, "expected a system"),
         ({"average": "seed"}, "always averaged"),
         ({"published": {"size": {"rows": {"a": 1}}}}, "add it to `metrics`"),
         ({"published": {"bleu": {"columns": ["a", "b"], "rows": {"x": [1]}}}}, "row x has 1"),
     ],
 )
-def test_a_declaration_that_contradicts_itself_is_refused(table, message):
+def test_a_declaration_that_is_malformed_or_contradicts_itself_is_refused(table, message):
     with pytest.raises(ValueError, match=message):
         Table(**table)
 

@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 from statistics import mean, stdev
 
@@ -10,6 +11,7 @@ from stillhouse.tables.scores import write_scores
 from stillhouse.tables.selection import select
 from stillhouse.tables.settings import Table
 from stillhouse.tables.write import write_table
+from tests.conftest import ROOT
 from tests.tables.experiments import finished, rescore, sentences
 
 GRID = """
@@ -247,3 +249,24 @@ def test_real_text_is_not_called_generated(tmp_path):
     _, text = build(finished(corpora + "\nsystems: {a: {data: m}}", tmp_path))
     assert "Test set: m (de-en)." in text
     assert "generated" not in text
+
+
+def test_the_manuals_tables_can_be_built(tmp_path):
+    examples = re.findall(
+        r"```yaml\ntables:\n(.*?)```", (ROOT / "docs/tables.md").read_text(), re.S
+    )
+    plan = finished(
+        """
+systems:
+  baseline: {data: town}
+  teacher: {data: town, permute: true, decodings: [ensemble]}
+  student: {data: town, grid: {model.layers: [1, 3]}}
+tables:
+"""
+        + "".join(examples),
+        tmp_path,
+    )
+    assert len(plan.tables) == 3
+    for name, table in plan.tables.items():
+        write_table(plan, name, table, tmp_path)
+        assert "without a cell" not in (tmp_path / f"{name}.md").read_text()
