@@ -13,7 +13,8 @@ Columns = tuple[int, int]
 
 MEND = "Name the columns by language, or set `columns` (or --columns) to their headings or numbers."
 _ROLES = ({"source", "src", "original"}, {"target", "tgt", "trg", "translation"})
-_FILLERS = {"text", "sentence", "sentences", "phrase", "segment", "language", "lang"}.union(*_ROLES)
+_NOUNS = {"text", "sentence", "sentences", "phrase", "phrases", "segment", "word", "words"}
+_FILLERS = _NOUNS.union({"language", "lang"}, *_ROLES)
 _CODE = re.compile(r"[a-z]{2,3}(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*")
 _LONGEST_HEADING = 60
 
@@ -28,33 +29,39 @@ def find_columns(headings: Sequence[str], origin: Origin, where: str) -> Columns
     """The source's and the target's position, if these headings name both."""
     keys = [_fold(heading) for heading in headings]
     if origin.columns and not numbered_columns(origin):
-        attempts = [[_named(keys, column) for column in origin.columns]]
+        sources, targets = (_named(keys, column) for column in origin.columns)
     else:
-        by_language = [_of_language(keys, code, origin.languages) for code in origin.languages]
-        attempts = [by_language, [_of_role(keys, role) for role in _ROLES]]
-    for sources, targets in attempts:
-        if not sources or not targets or (sources == targets and len(sources) == 1):
-            continue
-        for rivals, code in zip((sources, targets), origin.languages, strict=True):
-            if len(rivals) > 1:
-                names = " and ".join(f"{headings[i].strip()!r} (column {i + 1})" for i in rivals)
-                raise UserError(
-                    f"{where}: {names} could each be the {code} text. "
-                    "Choose with `columns` (or --columns)."
-                )
-        return sources[0], targets[0]
-    return None
+        sources, targets = (_of_language(keys, code, origin.languages) for code in origin.languages)
+        if not sources and not targets:  # beside `English`, `Source` may say where a text is from
+            sources, targets = (_of_role(keys, role) for role in _ROLES)
+    if not sources or not targets or (sources == targets and len(sources) == 1):
+        return None
+    for rivals, code in zip((sources, targets), origin.languages, strict=True):
+        if len(rivals) > 1:
+            names = " and ".join(f"{headings[i].strip()!r} (column {i + 1})" for i in rivals)
+            raise UserError(
+                f"{where}: {names} could each be the {code} text. "
+                "Choose with `columns` (or --columns)."
+            )
+    return sources[0], targets[0]
 
 
 def looks_like_headings(cells: Sequence[str], origin: Origin) -> bool:
-    """Whether a row that does not name both languages is still not a pair of sentences."""
+    """Whether a row in which no columns were found is still not a pair of sentences."""
     keys = [key for key in map(_fold, cells) if key]
     ours = [_of_language(keys, code, origin.languages) for code in origin.languages]
     if len(keys) < 2 or any(len(positions) > 1 for positions in ours):  # Englisch, English
         return False
-    names = language_names("en")
-    known = {*names, *map(_fold, names.values()), *_FILLERS}
-    return any(ours) or (len(set(keys)) > 1 and known.issuperset(keys))
+    # A sentence and its translation mention the same language, and headings mention one each.
+    source_names, target_names = (_names(code, origin.languages) for code in origin.languages)
+    mentions = {
+        (any(name in key for name in source_names), any(name in key for name in target_names))
+        for key in keys
+    }
+    if any(ours) or mentions == {(True, False), (False, True)}:
+        return True
+    english = language_names("en")
+    return len(set(keys)) > 1 and {*english, *map(_fold, english.values()), *_FILLERS} >= set(keys)
 
 
 def missing_columns(where: object, found: Sequence[str], origin: Origin) -> UserError:
@@ -75,7 +82,7 @@ def _named(keys: list[str], column: str) -> list[int]:
 
 def _of_role(keys: list[str], role: set[str]) -> list[int]:
     def fits(words: set[str]) -> bool:
-        return bool(words & role) and words <= role | {"text", "sentence"}
+        return bool(words & role) and words <= role | _NOUNS
 
     return [position for position, key in enumerate(keys) if fits(set(_words(key)))]
 
@@ -93,8 +100,7 @@ def _fit(key: str, code: str, languages: tuple[str, str]) -> int:
     base, variety = base_language(code), _words(code.lower())[1:]
     if variety and _words(key) == _words(code.lower()):
         return 3
-    # A name may be in English or in either of the corpus's languages.
-    names = {_fold(language_names(writer).get(base, base)) for writer in ("en", *languages)}
+    names = _names(code, languages)
 
     def is_language(text: str) -> bool:
         if text in names or text == code.lower():
@@ -112,5 +118,12 @@ def _fit(key: str, code: str, languages: tuple[str, str]) -> int:
     return int(is_language(" ".join(core)) or is_language("-".join(core) or inside))
 
 
+def _names(code: str, languages: tuple[str, str]) -> set[str]:
+    """The language's name in English and in either of the corpus's languages."""
+    base = base_language(code)
+    names = (language_names(writer).get(base) for writer in ("en", *languages))
+    return {_fold(name) for name in names if name}
+
+
 def _words(text: str) -> list[str]:
-    return [word for word in re.split(r"[-\s_:*#\[\]]+", text) if word]
+    return [word for word in re.split(r"[-\s_/:*#\[\]]+", text) if word]

@@ -39,15 +39,22 @@ def filled(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def layout_by_headings(head: Sequence[Row], origin: Origin, where: str) -> Layout | None:
-    for number, cells in head:
-        if numbers := numbered_columns(origin):
-            # The numbers decide; a row of headings is only looked for to be left out.
-            columns = numbers if find_columns(_pair(cells, numbers), origin, where) else None
-        else:
-            columns = find_columns(cells, origin, where)
-        if columns:
-            return Layout(columns, len(cells), number + 1, _pair(cells, columns))
+    for index, row in enumerate(head):
+        if layout := _layout_below(row, origin, where):
+            # Headings may take two rows: `Source` and `Target`, with their languages below.
+            lower = _layout_below(head[index + 1], origin, where) if head[index + 1 :] else None
+            return lower if lower and {*lower.columns} == {*layout.columns} else layout
     return None
+
+
+def _layout_below(headings: Row, origin: Origin, where: str) -> Layout | None:
+    number, cells = headings
+    if numbers := numbered_columns(origin):
+        # The numbers decide; a row of headings is only looked for to be left out.
+        columns = numbers if find_columns(_pair(cells, numbers), origin, where) else None
+    else:
+        columns = find_columns(cells, origin, where)
+    return columns and Layout(columns, len(cells), number + 1, _pair(cells, columns))
 
 
 def layout_by_position(head: Sequence[Row], origin: Origin, where: str) -> Layout:

@@ -55,8 +55,8 @@ def _units(path: Path) -> Iterator[Any]:
                     del unit.getparent()[0]
         except etree.XMLSyntaxError as error:
             raise UserError(
-                f"{path}, line {error.lineno or 1}: not well-formed XML ({error.msg}). Export it again, "
-                "and see that its first line declares its true encoding."
+                f"{path}, line {error.lineno or 1}: not well-formed XML ({error.msg}). "
+                "Export it again, and see that its first line declares its true encoding."
             ) from None
 
 

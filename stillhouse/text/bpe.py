@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from zlib import crc32
 
 from subword_nmt.apply_bpe import encode
 
@@ -15,6 +16,8 @@ WORD_END = "</w>"  # what merges have in its place: it ends only a word's last
 # subword-nmt's time grows with the square of a word's length, and in some scripts a whole
 # sentence is one word. Longer words are worked on in windows of this many characters.
 _WINDOW = 64
+# Learning takes some 200 bytes for each character of the distinct words.
+_MOST_CHARACTERS = 4_000_000
 _LEAST_COUNT = 2
 _INVERTED_BYTES = bytes(reversed(range(256)))
 
@@ -57,10 +60,7 @@ def learn_codes(word_counts: Mapping[str, int], merges: int) -> Codes:
     """
     from subword_nmt import learn_bpe  # imports tqdm, which translating has no use for
 
-    windows: Counter[str] = Counter()
-    for word, count in word_counts.items():
-        for window in _windows(word):
-            windows[window] += count
+    windows = _sample_windows(word_counts)
     words = [((*word[:-1], word[-1] + WORD_END), count) for word, count in windows.items()]
     pair_counts, places = learn_bpe.get_pair_statistics(words)
     queue = _PairQueue(pair_counts)
@@ -73,6 +73,24 @@ def learn_codes(word_counts: Mapping[str, int], merges: int) -> Codes:
         del changes[pair]
         queue.add(changes)
     return Codes(learned)
+
+
+def _sample_windows(word_counts: Mapping[str, int]) -> Mapping[str, int]:
+    """Counts of all windows or, if they are too many, of a fair sample.
+
+    A window seen fewer than `floor` times is kept by chance, in proportion to its count, and then
+    counts `floor` times. Every pair's expected count stays the same.
+    """
+    counts: Counter[str] = Counter()
+    for word, count in word_counts.items():
+        for window in _windows(word):
+            counts[window] += count
+    sample: Mapping[str, int] = counts
+    floor = 1
+    while sum(map(len, sample)) > _MOST_CHARACTERS:
+        floor *= 2
+        sample = {w: max(n, floor) for w, n in counts.items() if crc32(w.encode()) % floor < n}
+    return sample
 
 
 class _PairQueue:

@@ -45,8 +45,10 @@ class LosslessStyle:
     def _moses_cuts(self, chunk: str) -> list[int]:
         """Where Moses splits the chunk when it stands between two other words."""
         stand_in = _REWRITTEN_BY_MOSES.sub("#", chunk)
-        tokens = self._moses.tokenize(f"X {stand_in} X", escape=False)[1:-1]
-        return list(accumulate(map(len, tokens[:-1])))
+        # After a full stop, another word changes nothing and makes Moses much slower.
+        after = "" if chunk.endswith(".") else "X"
+        tokens = self._moses.tokenize(f"X {stand_in} {after}", escape=False)
+        return list(accumulate(map(len, tokens[1 : -1 - len(after)])))
 
     @cached_property
     def _moses(self) -> Any:

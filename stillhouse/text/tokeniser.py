@@ -11,6 +11,10 @@ from stillhouse.text.classic import ClassicStyle
 from stillhouse.text.languages import base_language
 from stillhouse.text.lossless import LosslessStyle
 
+_STYLES: dict[str, type[LosslessStyle | ClassicStyle]] = {
+    "lossless": LosslessStyle,
+    "classic": ClassicStyle,
+}
 _BLOCK_CHARACTERS = 2**19
 # Each worker fills a cache of its own, which does not pay on less text than this.
 _BYTES_PER_WORKER = 2**22
@@ -19,8 +23,7 @@ _BYTES_PER_WORKER = 2**22
 class Tokeniser:
     def __init__(self, language: str, style: str = "lossless", lowercase: bool = False) -> None:
         self.language, self.style, self.lowercase = language, style, lowercase
-        rules = {"lossless": LosslessStyle, "classic": ClassicStyle}[style]
-        self._rules = rules(base_language(language))
+        self._rules = _STYLES[style](base_language(language))
 
     def tokenise(self, line: str) -> list[str]:
         tokens = self._rules.tokenise(line)

@@ -47,6 +47,7 @@ def save_workbook(folder, **sheets):
         ("target_en", "Text (de-AT)"),
         ("Translation", "Source text"),
         ("tgt", "src"),
+        ("English words/sentences", "German words/sentences"),
     ],
 )
 def test_columns_are_found_by_code_or_name(tmp_path, english, german):
@@ -76,6 +77,8 @@ def test_the_best_fitting_column_is_taken(tmp_path, language, headings):
         ("zh-TW", "zh-CN\ten\na\tb\n"),
         ("de", "French\tEnglish\na\tb\n"),
         ("de", "fr\tes\na\tb\n"),
+        ("de", "Englischer Text\tDeutscher Text\na\tb\n"),
+        ("de", "Source\tEnglish\tTranslation\nweb\ta\tb\n"),
         ("de", "en\tText\na\tb\n"),
         ("de", "Go.\tGeh.\tCC-BY\n"),
     ],
@@ -111,6 +114,8 @@ def test_set_columns_must_exist(tmp_path, columns):
         ("c.csv", "sep=;\r\nGuten Tag.;Hello.\r\n"),
         ("c.csv", 'de, en\r"Guten Tag.", "Hello."\r'),
         ("c.csv", "de,en\nGuten\rTag.,Hello.\n\ufeffde,en\n"),
+        ("c.csv", "Source,Target\nEnglish,German\nHello.,Guten Tag.\n"),
+        ("c.csv", "From,To,Source,Target\nGerman,English,Guten Tag.,Hello.\n"),
         ("c.CSV", "de\ten\nGuten Tag.\tHello.\n"),
         ("c.txt", "de|en\nGuten Tag.|Hello.\n"),
         ("c.tsv", "My phrases, all of them\n\nGuten Tag.\tHello.\t\t\n"),

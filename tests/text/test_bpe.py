@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
 
+from stillhouse.text import bpe
 from stillhouse.text.bpe import Codes, learn_codes
 
 WORDS = st.text("abé", min_size=2, max_size=9)
@@ -39,6 +40,14 @@ def test_a_corpus_with_no_repeated_pair_gives_letters(counts, capsys):
 def test_only_the_last_window_of_a_long_word_ends_it():
     codes = Codes([("a", "b</w>"), ("a", "b")])
     assert codes.split("ab" * 100) == ["ab@@"] * 99 + ["ab"]
+
+
+def test_sampling_a_huge_corpus_does_not_slight_its_rare_words(monkeypatch):
+    monkeypatch.setattr(bpe, "_MOST_CHARACTERS", 2000)
+    counts = {f"xy{chr(0x4E00 + n)}": 1 for n in range(4000)} | {"ab": 5000, "cd": 3000}
+    codes = learn_codes(counts, 5000)
+    assert codes.merges[:3] == (("a", "b</w>"), ("x", "y"), ("c", "d</w>"))
+    assert len(codes.merges) < 700
 
 
 def test_merges_equal_the_subword_nmt_commands_on_real_text(real_data):
