@@ -16,8 +16,9 @@ class Cleaning(Settings):
     """Drop a pair if one side has this many times more words, and characters, than the other."""
     repeated: bool = True
     """Drop a pair that has been seen before."""
-    held_out: bool = True
-    """Drop a pair that shares a sentence with any dev or test set of the experiment."""
+    held_out: bool | Literal["own"] = True
+    """Drop a pair that shares a sentence with any dev or test set of the experiment. With `own`,
+    only with this corpus's."""
 
 
 class Origin(Settings):

@@ -4,10 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stillhouse.plan.steps import Choose, Clean, Distil, Model, Read, Score, Step, Train
+from stillhouse.plan.steps import Choose, Clean, Distil, Model, Read, Score, Step, Tokenise, Train
 
 if TYPE_CHECKING:
     from stillhouse.config.experiment import Config
+    from stillhouse.tables.settings import Table
+
+# Beside a step's own files: what it was made from, and the empty output that Snakemake tracks.
+RECORD = "step.json"
+DONE = "done"
 
 
 @dataclass(frozen=True)
@@ -68,11 +73,25 @@ class Plan:
     results: list[Result] = field(default_factory=list)
     # Scored for the report alone: each variation by itself, and ensembles of 2, 3, .. of them.
     studies: list[Result] = field(default_factory=list)
+    tables: dict[str, "Table"] = field(default_factory=dict)
     published: dict[str, Model | Distil] = field(default_factory=dict)  # by path under the output
 
     @property
     def output(self) -> Path:
-        return Path(self.config.output)
+        return Path(self.config.output).expanduser()
+
+    @property
+    def work(self) -> Path:
+        return self.output / "work"
 
     def folder(self, step: Step) -> Path:
-        return self.output / "work" / step.kind() / step.key
+        return self.work / step.kind() / step.key
+
+    def sides(self, step: "Read | Clean | Distil | Tokenise", split: str = "train") -> list[Path]:
+        return [self.folder(step) / f"{split}.{language}" for language in step.languages]
+
+    def add(self, step: Step) -> None:
+        if step.key not in self.steps:
+            for needed in step.inputs:
+                self.add(needed)
+            self.steps[step.key] = step

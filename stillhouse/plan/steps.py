@@ -10,15 +10,17 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from stillhouse.corpora.settings import Cleaning, Origin
+from stillhouse.folder import Direction
 from stillhouse.model.settings import Architecture, Permutation, Search, Training
 from stillhouse.text.settings import Text
 
 Languages = tuple[str, str]
+T = TypeVar("T")
 UNKEYED = {"keyed": False}
 
 
@@ -41,7 +43,11 @@ class Step:
 
     @cached_property
     def inputs(self) -> list["Step"]:
-        return list({step.key: step for step in _steps_in(_keyed_values(self))}.values())
+        return list({step.key: step for step in _find(Step, _keyed_values(self))}.values())
+
+    @property
+    def local_files(self) -> list["LocalFile"]:
+        return list(_find(LocalFile, _keyed_values(self)))
 
 
 @dataclass(frozen=True)
@@ -64,13 +70,13 @@ class Download(Step):
 
 @dataclass(frozen=True, eq=False)
 class Read(Step):
-    """`train`, `dev` and `test` `.S` and `.T` as read. `train` still has the pairs split from it."""
+    """`train`, `dev` and `test` `.S` and `.T` as read. `train` keeps the pairs split from it."""
 
     origin: Origin = field(metadata=UNKEYED)
     reading: dict[str, Any]  # the origin without its paths
     downloads: tuple[Download, ...]
     local: tuple[LocalFile, ...]
-    needs_test: bool  # a corpus that only helps gives up no pairs for a test set
+    draws: tuple[str, ...]  # the sets that are split from `train`: only those that some step needs
 
     @property
     def languages(self) -> Languages:
@@ -100,6 +106,10 @@ class Tokenise(Step):
     style: str
     lowercase: bool
 
+    @property
+    def languages(self) -> Languages:
+        return self.corpus.languages
+
 
 @dataclass(frozen=True, eq=False)
 class Bpe(Step):
@@ -116,15 +126,6 @@ class Encode(Step):
 
     corpus: Tokenise
     vocabulary: "Bpe | Adopt"
-
-
-@dataclass(frozen=True)
-class Direction:
-    """A language pair and domain that a model translates, with the tag slots that ask for it."""
-
-    languages: Languages
-    domain: str | None
-    tags: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -154,6 +155,10 @@ class Train(Step):
     parent: "Train | Adopt | None"
     seed: int
 
+    @property
+    def directions(self) -> tuple[Direction, ...]:
+        return tuple(dict.fromkeys(part.direction for part in self.mix))
+
 
 @dataclass(frozen=True, eq=False)
 class Adopt(Step):
@@ -175,7 +180,7 @@ class Export(Step):
     """An int8 CTranslate2 model folder."""
 
     model: "Train | Adopt | Choose"
-    shortlist: Encode | None  # the pairs that a shortlist is learned from
+    shortlist: tuple[Encode, ...]  # the pairs that a shortlist is learned from, if it has one
 
 
 Model = Train | Adopt | Choose | Export
@@ -244,11 +249,11 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _steps_in(value: Any) -> Iterator[Step]:
-    if isinstance(value, Step):
+def _find(kind: type[T], value: Any) -> Iterator[T]:
+    if isinstance(value, kind):
         yield value
     elif isinstance(value, Part):
-        yield value.corpus
+        yield from _find(kind, value.corpus)
     elif isinstance(value, dict | tuple):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _steps_in(item)
+            yield from _find(kind, item)

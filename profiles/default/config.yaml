@@ -1,0 +1,7 @@
+# Applies to every run, and beats --profile, so it holds no resources.
+rerun-incomplete: true
+# The workflow takes its own lock on the output folder, which cannot go stale.
+nolock: true
+scheduler: greedy
+# Jobs report their own progress.
+quiet: [rules, host]

@@ -1,0 +1,28 @@
+"""The `stillhouse` command. Each subcommand imports what it needs only when it runs."""
+
+import sys
+
+import typer
+
+from stillhouse.commands.check import check
+from stillhouse.commands.pairs import pairs
+from stillhouse.commands.run import run
+from stillhouse.errors import UserError
+
+app = typer.Typer(
+    help="From a small parallel corpus to a compact, fast translation model.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(check)
+app.command()(pairs)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+
+
+def main() -> None:
+    try:
+        app()
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,64 @@
+"""`stillhouse check`: is the config right, can its data be read, and what would it cost?"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from stillhouse.errors import blaming
+from stillhouse.running.installed import find_config
+
+if TYPE_CHECKING:
+    from stillhouse.plan.plan import Plan
+    from stillhouse.plan.steps import Train
+
+
+def check(config: Annotated[str, typer.Argument(help="A config file or a recipe's name.")]) -> None:
+    """Validate a config and its local data, and print what would be trained."""
+    from stillhouse.config.load import load_config
+    from stillhouse.plan.build import build_plan
+    from stillhouse.plan.plan import DONE
+    from stillhouse.plan.steps import Train, Translate
+
+    plan = build_plan(load_config(find_config(config)))
+    print("Corpora")
+    for name in plan.config.corpora:
+        print(f"  {name}: {_describe_corpus(plan, name)}")
+    print("Trainings")
+    stages = [step for step in plan.steps.values() if isinstance(step, Train)]
+    for stage in stages:
+        print(f"  {stage.label}: {_describe_stage(stage)}")
+    finished = sum((plan.folder(stage) / DONE).exists() for stage in stages)
+    translations = sum(isinstance(step, Translate) for step in plan.steps.values())
+    print(f"Tables: {', '.join(plan.tables)}")
+    print(
+        f"The config is valid. It costs {len(stages)} training{'s' * (len(stages) != 1)} "
+        f"({finished} finished) and {translations} translation jobs."
+    )
+
+
+def _describe_corpus(plan: "Plan", name: str) -> str:
+    from stillhouse.corpora.datasets import is_url
+    from stillhouse.corpora.readers import read_pairs
+
+    corpus = plan.config.corpora[name]
+    parts = ["-".join(corpus.languages), *([corpus.dataset] if corpus.dataset else [])]
+    for split in ("train", "dev", "test"):
+        if (path := getattr(corpus, split)) and is_url(path):
+            parts.append(f"{split} is downloaded")
+        elif path:
+            with blaming(f"corpora.{name}.{split}"):
+                parts.append(f"{sum(1 for _ in read_pairs(path, corpus)):,} {split} pairs")
+    if name in plan.read and (draws := plan.read[name].draws):
+        parts.append(f"{' and '.join(draws)} split from train")
+    if corpus.sample:
+        parts.append(f"a sample of {corpus.sample:,}")
+    return ", ".join(parts)
+
+
+def _describe_stage(stage: "Train") -> str:
+    model = stage.architecture
+    parts = [f"{model.encoder_layers}+{model.decoder_layers} layers of width {model.width}"]
+    if stage.permutation:
+        parts.append(f"{stage.permutation.order} order")
+    corpora = (part.corpus.label + " (oversampled)" * part.oversample for part in stage.mix)
+    return ", ".join([*parts, f"on {' + '.join(corpora)}"])

@@ -1,0 +1,64 @@
+"""`stillhouse run`: the workflow from any folder."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+import typer
+
+from stillhouse.errors import UserError
+from stillhouse.running.installed import WORKFLOW, find_config, recipes
+
+
+def run(context: typer.Context) -> None:
+    """Run an experiment: stillhouse run CONFIG, then any Snakemake options.
+
+    CONFIG is a file or a recipe's name. Without it, the default experiment runs. After an
+    interruption the same command carries on. Useful options: -n (show what would run), --cores N
+    (default: all), --resources gpu=N, --profile slurm, --config output=FOLDER.
+    """
+    from snakemake.cli import main
+
+    from stillhouse.config.load import read_config
+    from stillhouse.running.experiment import Experiment
+
+    name, options = _split(context.args)
+    with tempfile.TemporaryDirectory() as folder:
+        # Snakemake gets JSON, since its own YAML reader takes neither UTF-16 nor YAML 1.2.
+        copy = Path(folder) / "config.json"
+        text = json.dumps(read_config(find_config(name)), default=str, ensure_ascii=False)
+        copy.write_text(text, encoding="utf-8")
+        start = ["--configfile", str(copy), *_cores(options), "--snakefile"]
+        try:
+            main([*start, str(WORKFLOW / "Snakefile"), *_with_our_profiles(options)])
+        except SystemExit as end:
+            if end.code:
+                raise
+    if Experiment.latest:
+        Experiment.latest.show_results()
+
+
+def _split(arguments: list[str]) -> tuple[str, list[str]]:
+    if arguments and not arguments[0].startswith("-"):
+        return arguments[0], arguments[1:]
+    for word in arguments:
+        if word.endswith((".yaml", ".yml")) or word in recipes():
+            raise UserError(f"name the config first: stillhouse run {word} [options].")
+    return "default", arguments
+
+
+def _cores(options: list[str]) -> list[str]:
+    """All cores, unless a later option or a profile says otherwise."""
+    elsewhere = any(word.startswith(("--profile", "--executor", "-e")) for word in options)
+    return [] if elsewhere or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
+
+
+def _with_our_profiles(options: list[str]) -> list[str]:
+    """`--profile slurm` and `--profile profiles/slurm` work outside a checkout too."""
+    words = [w for o in options for w in (o.split("=", 1) if o.startswith("--profile=") else [o])]
+    for place, word in enumerate(words[1:], 1):
+        ours = WORKFLOW / "profiles" / word.removeprefix("profiles/")
+        if words[place - 1] == "--profile" and not Path(word).exists() and ours.is_dir():
+            words[place] = str(ours)
+    return words

@@ -1,0 +1,158 @@
+"""The settings of a system and of a decoding."""
+
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from stillhouse.config.base import Label, Labels, Many, Seeds, Settings
+from stillhouse.model.settings import Architecture, Permutation, Search, Training, setting
+from stillhouse.text.settings import Text
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Model(Architecture):
+    preset: Literal["tiny", "iwslt", "base"] = setting(
+        "tiny",
+        "Sets depth, width, feed-forward size and heads: `tiny` (4+4, 128, 256, 4), "
+        "`iwslt` (6+6, 512, 1024, 4) or `base` (6+6, 512, 2048, 8).",
+    )
+    layers: int | None = setting(None, "Sets the depth of both stacks.", ge=1)
+
+
+@dataclass(frozen=True)
+class Permute(Permutation):
+    pools: tuple[int, ...] | None = setting(None, "Sets the pools of both stacks, as `[1, 4, 1]`.")
+
+
+@dataclass(frozen=True)
+class Decoding(Search):
+    variations: int = setting(
+        1, "Variations of each model in the ensemble. Above 1, for permuted systems only.", ge=1
+    )
+    seeds: int = setting(1, "Join this many of a system's seeds in one ensemble.", ge=1)
+    separately: bool = setting(False, "Score each variation alone, and report their mean.")
+
+
+DEFAULT_DECODINGS = {
+    "greedy": Decoding(1),
+    "beam": Decoding(5),
+    "ensemble": Decoding(5, variations=5),
+}
+
+
+def narrow(settings: Any, base: type[T]) -> T:
+    """The part of `settings` that the model package knows."""
+    return base(**{f.name: getattr(settings, f.name) for f in fields(base)})  # type: ignore[arg-type]
+
+
+def _corpus_by_name(value: Any) -> Any:
+    return {"corpus": value} if isinstance(value, str | int) else value
+
+
+class Data(Settings):
+    """A corpus as a system trains on it. A name alone stands for `{corpus: name}`."""
+
+    corpus: str | None = None
+    """The corpus. With `distilled_by`, unset means the teacher's own data or helper."""
+    distilled_by: str | None = None
+    """A system or model folder whose translations replace the corpus's target side."""
+    decoding: str | None = None
+    """The decoding that the teacher uses. Unset, beam 4, with 5 variations if it is permuted."""
+    translations: str | None = None
+    """A file that replaces the target side: a line for each pair that `stillhouse pairs` prints."""
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> "Data":
+        if self.distilled_by and self.translations:
+            raise ValueError("set `distilled_by` or `translations`, not both")
+        if not self.corpus and not self.distilled_by:
+            raise ValueError("name a `corpus`")
+        return self
+
+
+DataOrName = Annotated[Data, BeforeValidator(_corpus_by_name)]
+
+
+class Exporting(Settings):
+    shortlist: bool = False
+    """Consider only target words that go with the source's words in training. Faster."""
+
+
+class System(Settings):
+    data: DataOrName | None = None
+    """The corpus to translate. It gives the dev and test sets."""
+    helper: Many[DataOrName] = ()
+    """A larger corpus to learn from as well, or a list of them."""
+    transfer: Literal["ft", "mxt", "mxft"] = "mxt"
+    """With a helper: helper then data, both together, or helper then both."""
+    oversample: bool | None = None
+    """Repeat the data to the helper's size. Unset, yes, unless the system is a teacher."""
+    domain_tags: bool = False
+    """With a helper, start each source with a token that names its corpus."""
+    text: Text = Text()
+    """How text becomes subwords."""
+    vocabulary_corpora: Many[str] = ()
+    """More corpora to learn the vocabulary on, so that systems can share one."""
+    model: Model = Model()
+    """The architecture."""
+    permute: Permute | None = None
+    """Train with layer permutation. `true` takes the defaults."""
+    training: Training = Training()
+    """How each stage is trained."""
+    fine_tuning: Training = Training()
+    """What differs from `training` in the second stage of `ft` and `mxft`."""
+    parent: str | None = None
+    """A system or model folder to start from. It gives the vocabulary and the architecture."""
+    folder: str | None = None
+    """In place of training: a finished model folder."""
+    ensemble: Many[str] = ()
+    """In place of training: systems or model folders that translate together."""
+    best_of: str | None = None
+    """In place of training: the teacher of whichever student of this grid is best on dev."""
+    over: Many[str] = ()
+    """The students' axes that `best_of` chooses over. Unset, all of them."""
+    grid: dict[str, Any] = Field(default_factory=dict)
+    """Axes: a setting with a list of values, or a name with labelled groups of settings."""
+    only: Many[dict[str, Labels]] = ()
+    """Keep just the grid's systems that match one of these, such as `[{model.layers: 1}]`."""
+    seeds: Seeds | None = None
+    """This system's seeds, in place of the experiment's."""
+    decodings: Many[Label] | None = None
+    """The decodings that score it. Unset, all that apply."""
+    test_sets: Many[str] = ()
+    """More corpora whose test sets score it."""
+    score_on: Many[Literal["dev", "test"]] = ("test",)
+    """The sets that score it. Use `dev` while you choose settings."""
+    export: Exporting | None = None
+    """Also export and score an int8 CTranslate2 model. `true` takes the defaults."""
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> "System":
+        ways = [key for key in ("parent", "folder", "ensemble", "best_of") if getattr(self, key)]
+        if len(ways) > 1:
+            raise ValueError(f"set `{ways[0]}` or `{ways[1]}`, not both")
+        if self.data is None and not (self.ensemble or self.best_of or self.folder):
+            raise ValueError("set `data` to the name of a corpus")
+        if self.over and not self.best_of:
+            raise ValueError("`over` needs `best_of`")
+        return self
+
+    @property
+    def trains(self) -> bool:
+        return not (self.folder or self.ensemble or self.best_of)
+
+    @property
+    def uses(self) -> tuple[Data, ...]:
+        return (self.data, *self.helper) if self.data else ()
+
+    @property
+    def references(self) -> dict[str, str]:
+        """The systems and model folders that it needs, each with the key that names it."""
+        named = [(self.parent, "parent"), (self.best_of, "best_of")]
+        named += [(name, "ensemble") for name in self.ensemble]
+        named += [(use.distilled_by, "helper.distilled_by") for use in self.helper]
+        named += [(self.data.distilled_by, "data.distilled_by")] if self.data else []
+        return {name: key for name, key in named if name}

@@ -1,0 +1,135 @@
+"""Plans a whole experiment: every system, each of its scores, and the tables."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from stillhouse.config.experiment import Config
+from stillhouse.config.system import DEFAULT_DECODINGS, Decoding
+from stillhouse.errors import UserError, blaming
+from stillhouse.plan.corpora import Corpora
+from stillhouse.plan.grids import Grids, Point
+from stillhouse.plan.plan import Plan, Result
+from stillhouse.plan.steps import Clean, Export, Score, Train, Translate
+from stillhouse.plan.survey import Survey
+from stillhouse.plan.systems import Systems
+from stillhouse.tables import selection
+
+
+def build_plan(config: Config, survey: Survey | None = None) -> Plan:
+    survey = survey or Survey()
+    plan = Plan(config)
+    points = Grids(config, survey).points()
+    corpora = Corpora(config, survey, points)
+    systems = Systems(plan, survey, corpora, points)
+    for point in points:
+        _publish(plan, systems, point)
+        plan.results += _results(plan, systems, point)
+    for name, decoding in config.decodings.items():
+        if decoding.seeds > max(len(systems.seeds(point)) for point in points):
+            raise UserError(f"decodings.{name}.seeds: no system has that many. Add to `seeds`.")
+    if not plan.results:
+        raise UserError("systems: none is scored. Give one `data`, and a decoding that applies.")
+    plan.studies = list(_studies(plan.results))
+    plan.tables = config.tables or selection.default_tables(plan.results)
+    for name, table in plan.tables.items():
+        with blaming(f"tables.{name}"):
+            if name == "scores":
+                raise UserError("`scores.csv` has that name. Choose another.")
+            selection.check(table, plan.results)
+    scores = [score for result in plan.results + plan.studies for score in result.scores]
+    for step in [*plan.published.values(), *scores]:
+        plan.add(step)
+    cleaned = {step.key for step in plan.steps.values() if isinstance(step, Clean)}
+    plan.cleaned = {n: corpora.clean(n) for n in config.corpora if corpora.clean(n).key in cleaned}
+    plan.read = {name: read for name, read in corpora.read.items() if read.key in plan.steps}
+    return plan
+
+
+def _publish(plan: Plan, systems: Systems, point: Point) -> None:
+    for seed in systems.seeds(point):
+        models = systems.built(point, seed).models
+        if not point.system.ensemble:
+            plan.published[f"models/{point.variant.name}/seed{seed}"] = models[0]
+        if point.system.export:
+            plan.published[f"exports/{point.variant.name}/seed{seed}"] = _export(
+                systems, point, seed
+            )
+
+
+def _export(systems: Systems, point: Point, seed: int) -> Export:
+    assert point.system.export
+    model, *others = systems.built(point, seed).models
+    if others or isinstance(model, Export):
+        raise point.error("export", "an ensemble cannot be exported. Distil it into a student.")
+    label = f"{point.variant.name}, seed {seed}"
+    if not point.system.export.shortlist:
+        return Export(label, model, ())
+    if not isinstance(model, Train):
+        raise point.error("export.shortlist", "this needs a system that is trained here.")
+    return Export(label, model, tuple(part.corpus for part in model.mix))
+
+
+def _decodings(systems: Systems, point: Point) -> Iterator[tuple[str, Decoding]]:
+    asked = point.system.decodings
+    for name in systems.decodings if asked is None else asked:
+        decoding = systems.decoding(point, "decodings", name)
+        if why := systems.misfit(point, decoding):
+            if asked:
+                raise point.error("decodings", f"`{name}` does not apply: {why}")
+            continue
+        if systems.decodings is DEFAULT_DECODINGS:
+            available = systems.built(point, systems.seeds(point)[0]).variations
+            decoding = replace(decoding, variations=min(decoding.variations, available))
+        yield name, decoding
+
+
+def _test_sets(point: Point) -> dict[str, tuple[str, str]]:
+    system = point.system
+    sets = [(use.corpus or "", split) for use in system.uses[:1] for split in system.score_on]
+    sets += [(name, "test") for name in system.test_sets]
+    return {name if split == "test" else f"{name}.{split}": (name, split) for name, split in sets}
+
+
+def _results(plan: Plan, systems: Systems, point: Point) -> Iterator[Result]:
+    all_seeds = systems.seeds(point)
+    for test_set, (corpus, split) in _test_sets(point).items():
+        for name, decoding in _decodings(systems, point):
+            joined = decoding.seeds > 1
+            for seeds in [all_seeds[: decoding.seeds]] if joined else [(s,) for s in all_seeds]:
+                whole = systems.translation(point, seeds, decoding, corpus, split)
+                scores = _singly(whole) if decoding.separately else (_score(whole),)
+                result = Result(point.variant, seeds, name, test_set, scores)
+                if teacher := point.teacher:
+                    choice = systems.choices.get(
+                        (teacher, systems.matching_seed(teacher, seeds[0]))
+                    )
+                    result = replace(result, teacher=teacher.variant.name, choice=choice)
+                yield result
+                if point.system.export and not joined and decoding.variations == 1:
+                    export = _export(systems, point, seeds[0])
+                    int8 = replace(whole, label=f"{whole.label}, int8", models=(export,))
+                    yield replace(result, decoding=f"{name}-int8", scores=(_score(int8),))
+
+
+def _studies(results: list[Result]) -> Iterator[Result]:
+    """For each system's first ensemble: each variation alone, and the first 2, 3, .. together."""
+    seen = set()
+    for result in results:
+        whole = result.scores[0].translation
+        if len(whole.variations) > 1 and len(whole.models) == 1 and result.system.name not in seen:
+            seen.add(result.system.name)
+            sizes = range(2, len(whole.variations) + 1)
+            nested = [_score(replace(whole, variations=whole.variations[:n])) for n in sizes]
+            yield from (replace(result, scores=(score,)) for score in (*_singly(whole), *nested))
+
+
+def _singly(whole: Translate) -> tuple[Score, ...]:
+    return tuple(_score(replace(whole, variations=(place,))) for place in whole.variations)
+
+
+def _score(translation: Translate) -> Score:
+    places = translation.variations
+    if places != (0,):
+        which = f"{len(places)} variations" if len(places) > 1 else f"variation {places[0] + 1}"
+        translation = replace(translation, label=f"{translation.label}, {which}")
+    return Score(translation.label, translation)

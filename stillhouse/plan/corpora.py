@@ -1,0 +1,109 @@
+"""The steps that fetch, read and clean each corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from stillhouse.config.experiment import Config
+from stillhouse.config.load import suggest
+from stillhouse.corpora.datasets import is_url, remotes, splits_of
+from stillhouse.corpora.settings import Origin
+from stillhouse.errors import UserError, blaming
+from stillhouse.plan.grids import Point
+from stillhouse.plan.steps import Clean, Download, LocalFile, Read
+from stillhouse.plan.survey import Survey
+
+SPLITS = ("train", "dev", "test")
+
+
+class Corpora:
+    def __init__(self, config: Config, survey: Survey, points: Iterable[Point]) -> None:
+        self.config, self.survey = config, survey
+        self.origins = {
+            name: Origin(**corpus.model_dump(include=set(Origin.model_fields)))
+            for name, corpus in config.corpora.items()
+        }
+        # By origin, so that two samples of one corpus have the same dev and test sets.
+        self.needs: defaultdict[str, set[str]] = defaultdict(set)
+        for point in points:
+            for name, split, key in _sets_needed(point):
+                self._need(point, name, split, key)
+        self.read = {name: self._read(name, origin) for name, origin in self.origins.items()}
+        self.sets = {name: read for name in self.origins if (read := self._dev_and_test(name))}
+        self.clean = cache(self._clean)
+
+    def _need(self, point: Point, name: str, split: str, key: str) -> None:
+        if name not in self.origins:
+            raise point.error(key, f"no corpus is called `{name}`. {suggest(name, self.origins)}")
+        origin = self.origins[name]
+        if not {split, "train"} & set(splits_of(origin)):
+            raise point.error(key, f"`{name}` has no {split} set. Set corpora.{name}.{split}.")
+        self.needs[origin.model_dump_json()].add(split)
+
+    def _read(self, name: str, origin: Origin) -> Read:
+        with blaming(f"corpora.{name}"):
+            files = remotes(origin)
+            if not splits_of(origin):
+                raise UserError("set `train` to your files, or `dataset` to a known data set.")
+        if stray := [copy for copy in origin.copies if copy not in {f.name for f in files}]:
+            hint = suggest(stray[0], [f.name for f in files])
+            raise UserError(f"corpora.{name}.copies: `{stray[0]}` is not one of its files. {hint}")
+        downloads = tuple(
+            Download(f.name, f.dataset, f.name, f.url, f.sha256)
+            for f in files
+            if f.name not in origin.copies
+        )
+        local: list[LocalFile] = []
+        with blaming(f"corpora.{name}.copies"):
+            local += [self.survey.file(origin.copies[copy]) for copy in sorted(origin.copies)]
+        reading = origin.model_dump(mode="json", exclude_defaults=True, exclude={"copies"})
+        for split in SPLITS:
+            if (path := getattr(origin, split)) and not is_url(path):
+                with blaming(f"corpora.{name}.{split}"):
+                    found = self.survey.corpus_files(path, origin.languages)
+                local += found
+                reading[split] = [Path(file.path).suffix for file in found]
+        missing = self.needs[self.origins[name].model_dump_json()] - set(splits_of(origin))
+        draws = tuple(sorted(missing)) if "train" in splits_of(origin) else ()
+        return Read(name, origin, reading, downloads, tuple(local), draws)
+
+    def _dev_and_test(self, name: str) -> Read | None:
+        origin, whole = self.origins[name], self.read[name]
+        if whole.draws or origin.dataset or not origin.train:
+            return whole
+        if not (origin.dev or origin.test):
+            return None
+        # Read apart from `train`, so that new training data leaves other corpora's systems alone.
+        apart = origin.model_copy(update={"train": None})
+        names = {file.name for file in remotes(apart)}
+        own = {
+            key: {name: value for name, value in getattr(origin, key).items() if name in names}
+            for key in ("copies", "checksums")
+        }
+        return self._read(name, apart.model_copy(update=own))
+
+    def _clean(self, name: str) -> Clean:
+        corpus, read = self.config.corpora[name], self.read[name]
+        # Sets that were split from this corpus leave it whatever the setting.
+        own = bool(corpus.cleaning.held_out or read.draws)
+        every = corpus.cleaning.held_out is True
+        sets = [step for other, step in self.sets.items() if every or (own and other == name)]
+        held_out = sorted({step.key: step for step in sets}.values(), key=lambda step: step.key)
+        return Clean(name, read, corpus.cleaning, corpus.sample, corpus.skip, tuple(held_out))
+
+
+def _sets_needed(point: Point) -> Iterable[tuple[str, str, str]]:
+    """Corpus, split, and the key that asks for it."""
+    system = point.system
+    for index, use in enumerate(system.uses):
+        assert use.corpus
+        key = "helper" if index else "data"
+        if system.trains:
+            yield use.corpus, "train", key
+            if index == 0 or (index == 1 and system.transfer != "mxt"):
+                yield use.corpus, "dev", key
+        if index == 0 and system.decodings != ():
+            yield from ((use.corpus, split, key) for split in system.score_on)
+    yield from ((name, "test", "test_sets") for name in system.test_sets)
+    yield from ((name, "train", "vocabulary_corpora") for name in system.vocabulary_corpora)

@@ -1,0 +1,231 @@
+"""From the systems as written to one fully set system for each point of their grids.
+
+A system that needs a grid of other systems exists once for each of them, and inherits their axes.
+A named axis means the same in every system, so there the two are matched and not multiplied.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from stillhouse.config.base import as_label
+from stillhouse.config.experiment import Config
+from stillhouse.config.load import Location, suggest, validate
+from stillhouse.config.merge import Raw, merge_system
+from stillhouse.config.system import Data, System
+from stillhouse.errors import UserError
+from stillhouse.plan.plan import Variant
+from stillhouse.plan.survey import Survey
+
+MAX_SYSTEMS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    """A system with every setting known."""
+
+    family: str
+    system: System
+    own: Raw  # what it sets itself, without the defaults
+    axes: dict[str, str] = field(default_factory=dict)
+    named: frozenset[str] = frozenset()  # the axes that are matched between systems
+    links: dict[str, "Point"] = field(default_factory=dict)  # its references, by name
+    rivals: tuple["Point", ...] = ()  # for `best_of`, the students that compete
+
+    @property
+    def variant(self) -> Variant:
+        ends = [axis.rpartition(".")[2] for axis in self.axes]
+        parts = [
+            f"{end if ends.count(end) == 1 else axis}={label}"
+            for end, (axis, label) in zip(ends, self.axes.items(), strict=True)
+        ]
+        name = re.sub(r"[^\w.=+-]+", "_", "-".join([self.family, *parts]))
+        return Variant(name, self.family, self.axes)
+
+    @property
+    def teacher(self) -> "Point | None":
+        return self.links.get(self.system.data.distilled_by or "") if self.system.data else None
+
+    def error(self, key: str, message: str) -> UserError:
+        return UserError(f"systems.{self.family}.{key}: {message}")
+
+
+class Grids:
+    def __init__(self, config: Config, survey: Survey) -> None:
+        self.config, self.survey = config, survey
+        self.families: dict[str, list[Point]] = {}
+        self.trail: list[str] = []
+
+    def points(self) -> list[Point]:
+        validate(System, merge_system({"data": "any"}, self.config.defaults), lambda _: "defaults.")
+        points = [point for name in self.config.systems for point in self.family(name)]
+        seen: set[str] = set()
+        for point in points:
+            name = point.variant.name
+            if name.lower() in seen or len(name.encode()) > 200:
+                raise point.error("grid", f"`{name}` is taken or too long. Use a named axis.")
+            seen.add(name.lower())
+        return points
+
+    def family(self, name: str) -> list[Point]:
+        if name in self.trail:
+            loop = " -> ".join([*self.trail[self.trail.index(name) :], name])
+            raise UserError(
+                f"systems.{name}: it depends on itself ({loop}). Name another system in its "
+                "`distilled_by`, `parent`, `ensemble` or `best_of`."
+            )
+        if name not in self.families:
+            self.trail.append(name)
+            points = [linked for point in self._own_points(name) for linked in self._link(point)]
+            self.families[name] = [self._name_corpora(point) for point in _filter(name, points)]
+            self.trail.pop()
+        return self.families[name]
+
+    def _own_points(self, name: str) -> Iterator[Point]:
+        written = self.config.systems[name]
+        grid = merge_system(self.config.defaults, written).get("grid") or {}
+        axes = _axes(name, grid)
+        named = frozenset(axis for axis in axes if isinstance(grid[axis], Mapping))
+        for labels in product(*axes.values()):
+            at = dict(zip(axes, labels, strict=True))
+            layers = [written, *(axes[axis][label] for axis, label in at.items())]
+            own = merge_system(*layers)
+
+            def prefix(where: Location, own: Raw = own) -> str:
+                inherited = where and where[0] in self.config.defaults and where[0] not in own
+                return "defaults." if inherited else f"systems.{name}."
+
+            system = validate(System, merge_system(self.config.defaults, *layers), prefix)
+            yield Point(name, system, own, at, named)
+
+    def _link(self, point: Point) -> list[Point]:
+        points = [point]
+        for name, key in point.system.references.items():
+            others = self._resolve(point, name, key)
+            if key == "best_of":
+                others = _contests(point, others)
+            if len(points) * len(others) > MAX_SYSTEMS:
+                raise point.error(key, f"this makes over {MAX_SYSTEMS:,} systems.")
+            points = [j for p in points for other in others if (j := _join(p, name, *other))]
+        return points
+
+    def _resolve(self, point: Point, name: str, key: str) -> list[tuple[Point, dict[str, str]]]:
+        """The systems that `name` stands for, each with the axes that it hands down."""
+        if name in self.config.systems:
+            return [(other, other.axes) for other in self.family(name)]
+        families = [f for f in self.config.systems if "=" in name and name.startswith(f"{f}-")]
+        points = {p.variant.name: p for family in families for p in self.family(family)}
+        if name in points:
+            return [(points[name], {})]
+        if self.survey.has_folder(name):
+            return [(Point(Path(name).name, System(folder=name), {}), {})]
+        hint = suggest(name, points or self.config.systems)
+        raise point.error(key, f"`{name}` is neither a system nor a model folder. {hint}")
+
+    def _name_corpora(self, point: Point) -> Point:
+        """Fills in the corpora that are left to a teacher, a member or a rival."""
+        system = point.system
+
+        def complete(use: Data, key: str) -> Data:
+            if use.corpus is None:
+                teacher = point.links[use.distilled_by or ""].system
+                theirs = (teacher.helper if key == "helper" else ()) or teacher.uses
+                use = use.model_copy(update={"corpus": theirs[0].corpus if theirs else None})
+            if use.corpus not in self.config.corpora:
+                hint = suggest(use.corpus, self.config.corpora)
+                raise point.error(key, f"no corpus is called `{use.corpus}`. {hint}")
+            return use
+
+        data, helper = system.data, system.helper
+        if system.best_of or (system.ensemble and not data):
+            first = point.rivals[0].teacher if point.rivals else point.links[system.ensemble[0]]
+            assert first
+            originals = [Data(corpus=use.corpus) for use in first.system.uses]
+            data, helper = next(iter(originals), None), tuple(originals[1:])
+        update = {
+            "data": data and complete(data, "data"),
+            "helper": tuple(complete(use, "helper") for use in helper),
+        }
+        return replace(point, system=system.model_copy(update=update))
+
+
+def _axes(family: str, grid: Any) -> dict[str, dict[str, Raw]]:
+    """For each axis, the settings behind each of its labels."""
+    if not isinstance(grid, Mapping):
+        raise UserError(f"systems.{family}.grid: expected axes, as in {{model.layers: [1, 2]}}.")
+    axes: dict[str, dict[str, Raw]] = {}
+    for axis, values in grid.items():
+        where = f"systems.{family}.grid.{axis}"
+        if isinstance(values, Mapping) and all(isinstance(v, Mapping) for v in values.values()):
+            axes[axis] = {as_label(label): dict(settings) for label, settings in values.items()}
+        elif isinstance(values, list) and not any(isinstance(v, Mapping) for v in values):
+            axes[axis] = {_label(value): {axis: value} for value in values}
+        else:
+            raise UserError(
+                f"{where}: expected a list of values, as in `model.layers: [1, 2]`, or labelled "
+                "settings, as in `size: {small: {model.width: 128}, wide: {model.width: 512}}`."
+            )
+        if not values or len(axes[axis]) < len(values):
+            raise UserError(f"{where}: list one or more different values.")
+    if prod(map(len, axes.values())) > MAX_SYSTEMS:
+        raise UserError(f"systems.{family}.grid: a grid may have {MAX_SYSTEMS:,} systems.")
+    return axes
+
+
+def _label(value: Any) -> str:
+    return "+".join(map(_label, value)) if isinstance(value, list) else str(as_label(value))
+
+
+def _join(point: Point, name: str, other: Point, axes: dict[str, str]) -> Point | None:
+    named = other.named & axes.keys()
+    handed = {axis if axis in named else f"{name}.{axis}": axes[axis] for axis in axes}
+    if any(point.axes.get(axis, label) != label for axis, label in handed.items()):
+        return None
+    return replace(
+        point,
+        axes=point.axes | handed,
+        named=point.named | named,
+        links=point.links | {name: other},
+        rivals=other.rivals if name == point.system.best_of else (),
+    )
+
+
+def _contests(
+    point: Point, students: list[tuple[Point, dict[str, str]]]
+) -> list[tuple[Point, dict[str, str]]]:
+    """Groups the students that differ only in the axes to choose over."""
+    known = list(dict.fromkeys(axis for _, axes in students for axis in axes))
+    for axis in point.system.over:
+        if axis not in known:
+            raise point.error("over", f"the students have no axis `{axis}`. {suggest(axis, known)}")
+    groups: dict[tuple[tuple[str, str], ...], list[Point]] = {}
+    for student, axes in students:
+        if student.teacher is None:
+            raise point.error("best_of", "name students, whose `data` has `distilled_by`.")
+        rest = tuple(item for item in axes.items() if item[0] not in (point.system.over or known))
+        groups.setdefault(rest, []).append(student)
+    for rivals in groups.values():
+        if len({rival.system.uses[0].corpus for rival in rivals}) > 1:
+            raise point.error("over", "students of different corpora do not compare. List axes.")
+    return [(replace(group[0], rivals=tuple(group)), dict(rest)) for rest, group in groups.items()]
+
+
+def _filter(family: str, points: list[Point]) -> list[Point]:
+    known = list(dict.fromkeys(axis for point in points for axis in point.axes))
+
+    def wanted(point: Point) -> bool:
+        for axis in (axis for condition in point.system.only for axis in condition):
+            if axis not in known:
+                raise point.error("only", f"there is no axis `{axis}`. {suggest(axis, known)}")
+        return not point.system.only or any(
+            all(point.axes.get(axis) in labels for axis, labels in condition.items())
+            for condition in point.system.only
+        )
+
+    if kept := list(filter(wanted, points)):
+        return kept
+    raise UserError(f"systems.{family}: no system is left. Check the labels in `only` and `grid`.")

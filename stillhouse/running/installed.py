@@ -1,0 +1,22 @@
+"""Where the Snakefile, recipes and profiles are, in a wheel or in a checkout."""
+
+from pathlib import Path
+
+from stillhouse.errors import UserError
+
+_PACKAGE = Path(__file__).parent.parent
+WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parent
+
+
+def recipes() -> dict[str, Path]:
+    found = {path.stem: path for path in sorted((WORKFLOW / "recipes").glob("*.yaml"))}
+    return {"default": WORKFLOW / "config.yaml", **found}
+
+
+def find_config(name: str) -> Path:
+    """A file, or else a recipe's name."""
+    if (path := Path(name).expanduser()).is_file():
+        return path
+    if name in recipes():
+        return recipes()[name]
+    raise UserError(f"{name} is neither a config file nor a recipe ({', '.join(recipes())}).")

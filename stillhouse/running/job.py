@@ -1,0 +1,154 @@
+"""What every workflow script does around its own work: arguments, log, lock, device, publishing."""
+
+import argparse
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import chain, product
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from filelock import FileLock, Timeout
+
+from stillhouse.corpora.lines import Pair
+from stillhouse.corpora.pair_files import stored_pairs
+from stillhouse.errors import UserError
+from stillhouse.files import staged_folder, write_json
+from stillhouse.plan.plan import DONE, RECORD, Plan
+from stillhouse.plan.steps import Clean, Read, Step
+from stillhouse.plan.survey import checksum
+from stillhouse.running import gpus
+from stillhouse.running.snapshot import Snapshot
+
+log = logging.getLogger("stillhouse")
+S = TypeVar("S", bound=Step)
+
+
+@dataclass(frozen=True)
+class Job(Generic[S]):
+    plan: Plan
+    step: S
+    out: Path  # empty; it becomes the step's folder if the job succeeds
+    threads: int
+    gpus: int
+    log: Path
+
+    @property
+    def device(self) -> str:
+        return "cuda" if self.gpus else "cpu"
+
+    @property
+    def state(self) -> Path:
+        """A folder that outlives an interrupted job, until its step is finished."""
+        return _state(self.plan, self.step)
+
+    def folder(self, step: Step) -> Path:
+        return self.plan.folder(step)
+
+    def pairs(self, step: Read | Clean, split: str = "train") -> Iterator[Pair]:
+        return stored_pairs(self.folder(step), split, step.languages)
+
+    def held_out(self, step: Clean) -> Iterator[str]:
+        for corpus, split in product(step.held_out, ("dev", "test")):
+            yield from chain.from_iterable(self.pairs(corpus, split))
+
+
+def run_step(work: Callable[[Job[Any]], None]) -> None:
+    arguments = _arguments()
+    snapshot = Snapshot.load(arguments.snapshot)
+    plan = snapshot.plan()
+    step = plan.steps[arguments.name]
+    folder = plan.folder(step)
+    with logged(f"{step.kind()} {step.label}", arguments.log), _only_job(plan, step):
+        # Snakemake deletes only the marker. So a step that finished while its run was being killed
+        # is kept, and is not done again.
+        if snapshot.forced or not (folder / RECORD).exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            with _devices(snapshot, plan, arguments.gpus), staged_folder(folder) as out:
+                work(Job(plan, step, out, arguments.threads, arguments.gpus, arguments.log))
+                _check_unchanged(step)
+                write_json(out / RECORD, {"label": step.label, **step.recipe})
+        shutil.rmtree(_state(plan, step), ignore_errors=True)
+        (folder / DONE).touch()
+
+
+def run_output(work: Callable[[Plan, str], None]) -> None:
+    """For a script that writes something under a name that people know."""
+    arguments = _arguments()
+    with logged(arguments.name, arguments.log):
+        work(Snapshot.load(arguments.snapshot).plan(), arguments.name)
+
+
+@contextmanager
+def logged(label: str, path: Path) -> Iterator[None]:
+    """Shows progress and keeps it in the log. A known failure ends without a traceback."""
+    for handler, start in (
+        (logging.StreamHandler(), ""),
+        (logging.FileHandler(path), "%(asctime)s "),
+    ):
+        handler.setFormatter(logging.Formatter(f"{start}[{label.replace('%', '%%')}] %(message)s"))
+        log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    logging.raiseExceptions = False  # on a full disk the log fails too
+    try:
+        yield
+    except (UserError, OSError) as error:
+        log.error("Error: %s", error)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception:
+        log.exception("failed")
+        sys.exit(1)
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("snapshot", type=Path)
+    parser.add_argument("name")
+    parser.add_argument("--log", type=Path, required=True)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--gpus", type=int, default=0)
+    return parser.parse_args()
+
+
+def _state(plan: Plan, step: Step) -> Path:
+    return plan.work / "resume" / step.key
+
+
+@contextmanager
+def _only_job(plan: Plan, step: Step) -> Iterator[None]:
+    """A job can outlive the run that started it, so the next run's job waits for it."""
+    lock = FileLock(plan.work / "locks" / step.key)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        log.info("waiting for an earlier job that is still working on this step")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _devices(snapshot: Snapshot, plan: Plan, count: int) -> Iterator[None]:
+    with ExitStack() as stack:
+        if count and snapshot.gpus is not None:
+            place = gpus.claimed(snapshot.gpus, count, plan.config.compute.jobs_per_gpu)
+            os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(stack.enter_context(place))
+        if count:
+            log.info("on GPU %s", os.environ.get("CUDA_VISIBLE_DEVICES", "0"))
+            gpus.check_cuda(count)
+        yield
+
+
+def _check_unchanged(step: Step) -> None:
+    for file in step.local_files:
+        if checksum(file.path) != file.sha256:
+            raise UserError(f"{file.path} changed after this run began. Start the run again.")

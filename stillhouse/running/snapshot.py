@@ -1,0 +1,36 @@
+"""An experiment as it stood when its run began. Jobs read this, never the user's config."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from stillhouse.config.experiment import Config
+from stillhouse.config.load import validate
+from stillhouse.files import read_json, write_if_changed
+from stillhouse.plan.build import build_plan
+from stillhouse.plan.plan import Plan
+from stillhouse.plan.steps import digest
+from stillhouse.plan.survey import Survey
+
+STATE = Path(".snakemake/stillhouse")
+
+
+@dataclass
+class Snapshot:
+    config: dict[str, Any]
+    facts: dict[str, Any] = field(default_factory=dict)  # a survey's
+    gpus: list[str] | None = None  # the GPUs that jobs share out; None where a cluster does that
+    forced: bool = False  # whether a job redoes a step that is finished
+
+    @classmethod
+    def load(cls, path: Path) -> "Snapshot":
+        return cls(**read_json(path))
+
+    def save(self) -> Path:
+        path = (STATE / f"{digest(asdict(self))}.json").absolute()
+        write_if_changed(path, json.dumps(asdict(self), ensure_ascii=False))
+        return path
+
+    def plan(self) -> Plan:
+        return build_plan(validate(Config, self.config), Survey(self.facts))

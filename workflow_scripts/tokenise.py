@@ -1,0 +1,14 @@
+from stillhouse.plan.steps import Tokenise
+from stillhouse.running.job import Job, run_step
+from stillhouse.text.tokeniser import Tokeniser, tokenise_file
+
+
+def tokenise(job: Job[Tokenise]) -> None:
+    step = job.step
+    for language in step.languages:
+        tokeniser, name = Tokeniser(language, step.style, step.lowercase), f"train.{language}"
+        tokenise_file(job.folder(step.corpus) / name, job.out / name, tokeniser, job.threads)
+
+
+if __name__ == "__main__":
+    run_step(tokenise)

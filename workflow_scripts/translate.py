@@ -1,0 +1,26 @@
+from itertools import islice
+
+from stillhouse.files import read_lines
+from stillhouse.plan.steps import Translate
+from stillhouse.running.job import Job, run_step
+from stillhouse.translation import translate_file
+
+
+def translate(job: Job[Translate]) -> None:
+    step = job.step
+    source, _ = job.plan.sides(step.corpus, step.split)
+    translate_file(
+        [job.folder(model) for model in step.models],
+        islice(read_lines(source), step.shard, None, step.shards),
+        job.out,
+        search=step.search,
+        variations=step.variations,
+        languages=step.corpus.languages,
+        domain=step.domain,
+        device=job.device,
+        threads=job.threads,
+    )
+
+
+if __name__ == "__main__":
+    run_step(translate)
