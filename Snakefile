@@ -1,8 +1,7 @@
-"""Stillhouse: from a small parallel corpus to a compact translation model and its tables.
-
-The config becomes a plan of steps, each named by a key that hashes its settings and inputs.
-Rules look their inputs up in that plan. See docs/architecture.md.
-"""
+# Stillhouse: from a small parallel corpus to a compact translation model and its tables.
+#
+# The config becomes a plan of steps, each named by a key that hashes its settings and inputs.
+# Rules look their inputs up in that plan. See docs/architecture.md.
 
 from stillhouse.running.experiment import Experiment
 
@@ -16,9 +15,9 @@ wildcard_constraints:
 
 
 rule all:
+    default_target: True
     input:
         experiment.targets,
-    default_target: True
     localrule: True
 
 

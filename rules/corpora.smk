@@ -6,13 +6,13 @@ rule download:
         experiment.done("download"),
     log:
         experiment.log("download"),
-    params:
-        command=experiment.command("download"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,
         runtime=60,
-    localrule: True
+    params:
+        command=experiment.command("download"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -25,13 +25,13 @@ rule read:
         experiment.done("read"),
     log:
         experiment.log("read"),
-    params:
-        command=experiment.command("read"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=2000,
         runtime=30,
-    localrule: True
+    params:
+        command=experiment.command("read"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -44,12 +44,12 @@ rule clean:
         experiment.done("clean"),
     log:
         experiment.log("clean"),
-    params:
-        command=experiment.command("clean"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=2000,
         runtime=30,
-    localrule: True
+    params:
+        command=experiment.command("clean"),
     shell:
         "{params.command} --log {log:q}"

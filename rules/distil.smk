@@ -6,13 +6,13 @@ rule distil:
         experiment.done("distil"),
     log:
         experiment.log("distil"),
-    params:
-        command=experiment.command("distil"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=2000,
         runtime=30,
-    localrule: True
+    params:
+        command=experiment.command("distil"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -25,12 +25,12 @@ rule choose:
         experiment.done("choose"),
     log:
         experiment.log("choose"),
-    params:
-        command=experiment.command("choose"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,
         runtime=30,
-    localrule: True
+    params:
+        command=experiment.command("choose"),
     shell:
         "{params.command} --log {log:q}"

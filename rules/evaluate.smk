@@ -6,13 +6,13 @@ rule translate:
         experiment.done("translate"),
     log:
         experiment.log("translate"),
-    params:
-        command=experiment.command("translate"),
     threads: experiment.compute.translation_threads
     resources:
         mem_mb=8000,
         runtime=120,
         gpu=experiment.gpus,
+    params:
+        command=experiment.command("translate"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -25,12 +25,12 @@ rule score:
         experiment.done("score"),
     log:
         experiment.log("score"),
-    params:
-        command=experiment.command("score"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,
         runtime=30,
-    localrule: True
+    params:
+        command=experiment.command("score"),
     shell:
         "{params.command} --log {log:q}"

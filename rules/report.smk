@@ -8,14 +8,14 @@ rule publish:
         experiment.log("publish", "{path}"),
     wildcard_constraints:
         path=r"(models|exports)/[^/]+/seed\d+|distilled/[^/]+/seed\d+/[^/]+",
-    params:
-        command=experiment.command("publish", "{path}"),
-        version=experiment.version_of("{path}"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,
         runtime=15,
-    localrule: True
+    params:
+        command=experiment.command("publish", "{path}"),
+        version=experiment.version_of("{path}"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -29,14 +29,14 @@ rule scores:
         directory(experiment.path_of("translations")),
     log:
         experiment.log("scores", "scores"),
-    params:
-        command=experiment.command("scores", "scores"),
-        version=experiment.version_of("tables/scores.csv"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=2000,
         runtime=15,
-    localrule: True
+    params:
+        command=experiment.command("scores", "scores"),
+        version=experiment.version_of("tables/scores.csv"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -53,14 +53,14 @@ rule table:
         experiment.log("table", "{name}"),
     wildcard_constraints:
         name=r"(?!scores\.)[^/]+",
-    params:
-        command=experiment.command("table", "{name}"),
-        version=experiment.version_of("tables/{name}.md"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=2000,
         runtime=15,
-    localrule: True
+    params:
+        command=experiment.command("table", "{name}"),
+        version=experiment.version_of("tables/{name}.md"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -73,13 +73,13 @@ rule html_report:
         report(experiment.path_of("report.html"), category="Report"),
     log:
         experiment.log("html_report", "report"),
-    params:
-        command=experiment.command("html_report", "report"),
-        version=experiment.version_of("report.html"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=4000,
         runtime=15,
-    localrule: True
+    params:
+        command=experiment.command("html_report", "report"),
+        version=experiment.version_of("report.html"),
     shell:
         "{params.command} --log {log:q}"

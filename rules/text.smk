@@ -6,13 +6,13 @@ rule tokenise:
         experiment.done("tokenise"),
     log:
         experiment.log("tokenise"),
-    params:
-        command=experiment.command("tokenise"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=2000,
         runtime=30,
-    localrule: True
+    params:
+        command=experiment.command("tokenise"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -25,13 +25,13 @@ rule bpe:
         experiment.done("bpe"),
     log:
         experiment.log("bpe"),
-    params:
-        command=experiment.command("bpe"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=4000,
         runtime=60,
-    localrule: True
+    params:
+        command=experiment.command("bpe"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -44,12 +44,12 @@ rule encode:
         experiment.done("encode"),
     log:
         experiment.log("encode"),
-    params:
-        command=experiment.command("encode"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=2000,
         runtime=30,
-    localrule: True
+    params:
+        command=experiment.command("encode"),
     shell:
         "{params.command} --log {log:q}"

@@ -6,13 +6,13 @@ rule train:
         experiment.done("train"),
     log:
         experiment.log("train"),
-    params:
-        command=experiment.command("train"),
     threads: experiment.compute.training_threads
     resources:
         mem_mb=8000,
         runtime=240,
         gpu=experiment.gpus,
+    params:
+        command=experiment.command("train"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -25,13 +25,13 @@ rule adopt:
         experiment.done("adopt"),
     log:
         experiment.log("adopt"),
-    params:
-        command=experiment.command("adopt"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,
         runtime=30,
-    localrule: True
+    params:
+        command=experiment.command("adopt"),
     shell:
         "{params.command} --log {log:q}"
 
@@ -44,12 +44,12 @@ rule export:
         experiment.done("export"),
     log:
         experiment.log("export"),
-    params:
-        command=experiment.command("export"),
+    localrule: True
     threads: 1
     resources:
         mem_mb=4000,
         runtime=30,
-    localrule: True
+    params:
+        command=experiment.command("export"),
     shell:
         "{params.command} --log {log:q}"

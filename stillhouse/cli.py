@@ -5,8 +5,10 @@ import sys
 import typer
 
 from stillhouse.commands.check import check
+from stillhouse.commands.init import init
 from stillhouse.commands.pairs import pairs
 from stillhouse.commands.run import run
+from stillhouse.commands.settings import settings
 from stillhouse.errors import UserError
 
 app = typer.Typer(
@@ -16,9 +18,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(init)
 app.command()(check)
 app.command()(pairs)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+app.command()(settings)
 
 
 def main() -> None:

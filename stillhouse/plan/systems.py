@@ -180,6 +180,7 @@ class Systems:
             parts.append(
                 Part(Encode(tokens.label, tokens, start.vocabulary), directions[name], False)
             )
+        self._check_compute(point)
         stages: list[Train] = []
         mixes = self._mixes(point, parts)
         for number, mix in enumerate(mixes, 1):
@@ -206,6 +207,16 @@ class Systems:
             variations=orders.count_variations(permutation, start.architecture),
             directions=stages[-1].directions,
         )
+
+    def _check_compute(self, point: Point) -> None:
+        gpus = self.config.compute.gpus_per_training
+        for key in ("training", "fine_tuning"):
+            if (batches := getattr(point.system, key).accumulate) % gpus:
+                raise point.error(
+                    f"{key}.accumulate",
+                    f"{batches} is not a multiple of `compute.gpus_per_training`. Set it to "
+                    f"{gpus}, so that each GPU has a batch.",
+                )
 
     def _mixes(self, point: Point, parts: list[Part]) -> list[list[Part]]:
         """The corpora of each stage."""

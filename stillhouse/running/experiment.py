@@ -46,6 +46,9 @@ class Experiment:
             self.plan = self.snapshot.plan()
         self.compute = self.plan.config.compute
         self.outputs = outputs_of(self.plan)
+        if workflow.is_main_process:
+            for output in self.outputs.values():
+                write_if_changed(self._stamp(output), output.version)
         Experiment.latest = self
 
     @cached_property
@@ -121,16 +124,13 @@ class Experiment:
 
         def inputs(wildcards: "Wildcards") -> list[str]:
             output = self.outputs[pattern.format_map(wildcards)]
-            return [self._stamp(output), *self._markers(output.steps)]
+            return [str(self._stamp(output)), *self._markers(output.steps)]
 
         return inputs
 
-    def _stamp(self, output: Output) -> str:
+    def _stamp(self, output: Output) -> Path:
         """A file that is rewritten when the output should change, even to an earlier result."""
-        stamp = STATE / "stamps" / digest(self.path_of(output.name))
-        if self.workflow.is_main_process:
-            write_if_changed(stamp, output.version)
-        return str(stamp)
+        return STATE / "stamps" / digest(self.path_of(output.name))
 
     def version_of(self, pattern: str) -> Callable[["Wildcards"], str]:
         return lambda wildcards: self.outputs[pattern.format_map(wildcards)].version

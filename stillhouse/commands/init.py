@@ -1,0 +1,49 @@
+"""`stillhouse init`: a commented config for the user's own files."""
+
+import json
+import shlex
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stillhouse.errors import UserError
+
+_PLACEHOLDER = "data/train"
+
+
+def init(
+    train: Annotated[
+        str | None, typer.Argument(help="One file with both languages, or the prefix of two.")
+    ] = None,
+    languages: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Language codes.")
+    ] = None,
+    helper: Annotated[str | None, typer.Option(help="A larger corpus to learn from too.")] = None,
+    config: Annotated[Path, typer.Option(help="The file to write.")] = Path("my.yaml"),
+) -> None:
+    """Write a commented config for your own files."""
+    from jinja2 import Environment
+
+    from stillhouse.config.load import validate
+    from stillhouse.corpora.readers import files_of
+    from stillhouse.corpora.settings import Origin
+
+    if train and not languages:
+        raise UserError("name the source and the target language, as in `--languages de en`.")
+    languages = validate(Origin, {"languages": languages or ("de", "en")}).languages
+    for path in filter(None, (train, helper)):
+        files_of(path, languages)
+    if config.exists():
+        raise UserError(f"{config} exists. Name another file with --config.")
+    environment = Environment(keep_trailing_newline=True)
+    environment.filters["tojson"] = lambda value: json.dumps(value, ensure_ascii=False)
+    template = (files("stillhouse.config") / "starter.yaml.jinja").read_text(encoding="utf-8")
+    name = shlex.quote(str(config))
+    text = environment.from_string(template).render(
+        name=name, languages=languages, train=train or _PLACEHOLDER, helper=helper
+    )
+    config.write_text(text, encoding="utf-8")
+    first = "" if train else "Set `languages` and `train` in it. "
+    print(f"Wrote {config}. {first}Next:\n  stillhouse check {name}\n  stillhouse run {name}")

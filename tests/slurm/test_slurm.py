@@ -1,0 +1,72 @@
+import os
+import re
+import subprocess
+import time
+
+import pytest
+
+from stillhouse.files import read_json
+from tests.workflow.running import MINIATURE, STILLHOUSE, call, scores, write_corpus
+
+pytestmark = pytest.mark.slurm
+
+PROFILE = ["--profile", "profiles/slurm", "--slurm-init-seconds-before-status-checks", "2"]
+PROFILE += ["--seconds-between-status-checks", "1", "--latency-wait", "5"]
+CORPUS = "corpora: {small: {languages: [de, en], train: small}}\n"
+MODEL = ["--", "results/models/a/seed1"]
+
+
+def jobs_in(folder, on_cluster):
+    listing = call([*on_cluster, "scontrol", "--oneliner", "show", "job"], folder)
+    return [line for line in listing.splitlines() if f"WorkDir={folder} " in line]
+
+
+def test_the_default_experiment_completes_through_the_profile(tmp_path, on_cluster):
+    threads = ["--set-threads", "train=2", "translate=1"]
+    command = [*on_cluster, *STILLHOUSE, "run", *PROFILE, *threads, "--resources", "gpu=0"]
+    call(command, tmp_path)
+    bleu = {row["system"]: float(row["bleu"]) for row in scores(tmp_path / "results")}
+    assert bleu["baseline"] + 5 < min(bleu["teacher"], bleu["student"])
+    assert (tmp_path / "results/report.html").is_file()
+    jobs = jobs_in(tmp_path, on_cluster)
+    assert len(jobs) == len(list(tmp_path.glob("results/work/tra*/*/done")))
+    assert all("mem=8000M" in job and "gpu" not in job.split("TRES=")[1].split()[0] for job in jobs)
+
+
+def test_a_gpu_is_asked_for_and_one_that_does_not_work_is_an_error(tmp_path, on_cluster):
+    write_corpus(tmp_path, "small", "town", 100)
+    (tmp_path / "my.yaml").write_text(CORPUS + MINIATURE + "systems: {a: {data: small}}")
+    command = [*on_cluster, *STILLHOUSE, "run", "my.yaml", *PROFILE, "--retries", "0", *MODEL]
+    call(command, tmp_path, succeeds=False)
+    (job,) = jobs_in(tmp_path, on_cluster)
+    assert re.search(r"TresPerJob=gres[:/]gpu:1", job)
+    (log,) = tmp_path.glob("results/logs/train/*.log")
+    assert re.search(r"on GPU [01]\n.*was given 1 GPU", log.read_text())
+
+
+def test_a_training_past_its_time_limit_resumes_with_the_config_it_began_with(tmp_path, on_cluster):
+    write_corpus(tmp_path, "small", "town", 100)
+    system = "systems: {a: {data: small, training: {updates: 4000, validate_every: 100}}}\n"
+    config = tmp_path / "my.yaml"
+    config.write_text(CORPUS + MINIATURE + system + "compute: {device: cpu, training_threads: 1}")
+    command = [*on_cluster, *STILLHOUSE, "run", "my.yaml", *PROFILE, *MODEL]
+    with (tmp_path / "printed").open("w") as printed:
+        head = subprocess.Popen(command, cwd=tmp_path, stdout=printed, stderr=printed)
+    try:
+        deadline = time.monotonic() + 120
+        while not any("dev BLEU" in p.read_text() for p in tmp_path.glob("results/logs/train/*")):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        config.write_text("systems: [")
+        # Brings the limit within the profile's early warning, which Slurm then sends.
+        number = re.match(r"JobId=(\d+)", jobs_in(tmp_path, on_cluster)[0])[1]
+        call([*on_cluster, "scontrol", "update", f"JobId={number}", "TimeLimit=1"], tmp_path)
+        assert head.wait(400) == 0, (tmp_path / "printed").read_text()
+    finally:
+        head.terminate()
+    assert len(jobs_in(tmp_path, on_cluster)) == 2
+    (log,) = tmp_path.glob("results/logs/train/*.log")
+    assert re.search(r"(?i)resum\D*[1-9]", log.read_text())
+    history = read_json(tmp_path / "results/models/a/seed1/history.json")
+    assert [scored["update"] for scored in history["validations"]] == list(range(100, 4001, 100))
+    assert not os.listdir(tmp_path / "results/work/resume")
