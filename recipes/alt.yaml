@@ -4,11 +4,11 @@
 output: results/alt
 
 corpora:
-  # The low-resource corpus, whole, as the paper uses it.
+  # The low-resource corpus loses only the few pairs that repeat its own dev or test sentences.
   alt-vi-en: &alt
     dataset: alt
     languages: [vi, en]
-    cleaning: {max_length: null, max_ratio: null, repeated: false, held_out: false}
+    cleaning: {max_length: null, max_ratio: null, repeated: false, held_out: own}
   alt-en-vi: {<<: *alt, languages: [en, vi]}
   alt-hi-en: {<<: *alt, languages: [hi, en]}
   alt-en-hi: {<<: *alt, languages: [en, hi]}
@@ -65,7 +65,7 @@ systems:
   # Transfer: four joint teachers for each task and helper. Oversampling would make them memorise.
   teacher:
     oversample: false
-    decodings: []
+    decodings: [beam]  # for the report's teacher-student gap
     grid:
       task: *tasks
       helper: &helpers
@@ -84,7 +84,7 @@ systems:
   best:
     best_of: probe
     over: [teacher.transfer, teacher.domain_tags]
-    decodings: []
+    decodings: [beam]
 
   # Students of five sizes, on the best teacher's distilled ALT alone.
   student:
@@ -100,7 +100,7 @@ systems:
   # Smaller helpers. Each task and helper keeps the transfer and tags that won in the paper.
   subset-teacher:
     oversample: false
-    decodings: []
+    decodings: [beam]
     grid:
       task: *tasks
       subset:

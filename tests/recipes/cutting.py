@@ -25,7 +25,12 @@ def miniature(name, mirror):
     defaults["text"]["merges"] = 20
     defaults["model"] |= {"width": 8, "feed_forward": 16, "heads": 2}
     defaults["training"] |= {"updates": 2, "validate_every": 1, "batch_tokens": 200}
-    config["compute"] = {"device": "cpu", "shards": 1}
+    config["compute"] = {
+        "device": "cpu",
+        "shards": 1,
+        "training_threads": 1,
+        "translation_threads": 1,
+    }
     {"iwslt14-de-en": _cut_german, "iwslt14-fr-en": _cut_french, "alt": _cut_alt}[name](config)
     _cut_tables(config)
     return config
