@@ -39,8 +39,7 @@ class Checksum:
 
 def read_cleaning(plan: Plan) -> list[Cleaned]:
     steps: dict[str, Clean | Distil] = dict(plan.cleaned)
-    for each in plan.distilled:
-        steps[f"{each.corpus}, distilled by {each.teacher} (seed {each.seed})"] = each.step
+    steps |= {f"distilled: {each.step.label}": each.step for each in plan.distilled}
     counts = {name: read_json(plan.folder(step) / "cleaning.json") for name, step in steps.items()}
     return [Cleaned(name, c["read"], c["kept"], c["dropped"]) for name, c in counts.items()]
 

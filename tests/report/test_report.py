@@ -87,7 +87,7 @@ def test_a_student_is_set_against_its_teachers_best(plan, page):
 def test_cleaning_and_setup_are_reported(page):
     cleaned = listing(page, "What cleaning removed")
     assert cleaned[0] == ["town", "1,200", "1,150", "", "too long: 8 · repeated: 42"]
-    assert cleaned[-1][0] == "town, distilled by teacher (seed 1)"
+    assert cleaned[-1][0] == "distilled: town by teacher, seed 1"
     setup = words(page.get_element_by_id("setup"))
     for expected in ("CPU with 4 threads", "CPU with 2 threads", "sacrebleu 2.", "label_smoothing"):
         assert expected in setup
