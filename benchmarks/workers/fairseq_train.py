@@ -1,0 +1,45 @@
+"""`fairseq-train`, with its updates counted."""
+
+import sys
+from typing import Any
+
+from fairseq.trainer import Trainer
+from fairseq_cli.train import cli_main
+
+from benchmarks.jobs import DROPOUT, LABEL_SMOOTHING, SEED, TrainJob
+from benchmarks.turns import TrainingLaps, Turns
+from stillhouse.model.settings import Architecture
+
+
+def model_options(shape: Architecture) -> list[str]:
+    options = "--arch transformer --share-all-embeddings"
+    for stack, layers in ("encoder", shape.encoder_layers), ("decoder", shape.decoder_layers):
+        options += f" --{stack}-layers {layers} --{stack}-embed-dim {shape.width}"
+        options += f" --{stack}-ffn-embed-dim {shape.feed_forward} --{stack}-normalize-before"
+        options += f" --{stack}-attention-heads {shape.heads}"
+    return options.split()
+
+
+def main(turns: Turns) -> None:
+    job: TrainJob = turns.job
+    laps, train_step = TrainingLaps(turns), Trainer.train_step
+
+    def counted(trainer: Trainer, samples: list[Any]) -> Any:
+        if not laps.updates:
+            turns.begin()
+        output = train_step(trainer, samples)
+        laps.count(sum(sample["ntokens"] for sample in samples))
+        return output
+
+    Trainer.train_step = counted
+    options = f"""--cpu --seed {SEED} --max-tokens {job.batch_tokens} --num-workers 0
+        --required-batch-size-multiple 1 --optimizer adam --adam-betas (0.9,0.98) --clip-norm 1
+        --lr 0.0005 --lr-scheduler inverse_sqrt --warmup-updates 400 --dropout {DROPOUT}
+        --criterion label_smoothed_cross_entropy --label-smoothing {LABEL_SMOOTHING}
+        --disable-validation --no-save --no-progress-bar"""
+    sys.argv[1:] = [str(job.corpus.folder), *model_options(job.architecture), *options.split()]
+    cli_main()
+
+
+if __name__ == "__main__":
+    main(Turns())
