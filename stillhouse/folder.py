@@ -55,7 +55,7 @@ class ModelSettings(Settings):
     """Set if the weights are a CTranslate2 model."""
     vocabulary_digest: str = ""
     """Filled in on saving, like `checksums`."""
-    checksums: dict[str, str] = {}
+    checksums: dict[str, str] = Field(default_factory=dict)
     """SHA-256 of each file of the weights."""
 
 

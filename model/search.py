@@ -1,0 +1,118 @@
+"""Greedy, beam and n-best search over any members: batching, threads and running out of memory."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import torch
+
+from .beam import BeamSearch, likely_steps
+from .decoder import Ensemble, Member
+from .frozen import Hardware
+from .hardware import compute_dtype
+from .hypothesis import Hypothesis
+from .sequences import PAD, START, UNKNOWN
+from .settings import Search
+
+__all__ = ["Hypothesis", "Member", "Searcher"]
+
+# A batch's most beams, and the bytes that its caches should fit in. Neither depends on the number
+# of threads or on free memory, so neither does any rounding.
+_ROWS = {"cpu": 320, "cuda": 8192}
+_CACHE_BYTES = {"cpu": 96 * 2**20, "cuda": 6 * 2**30}
+# More workers than this would queue for Python's lock.
+_MOST_WORKERS = 4
+
+Sources = Sequence[Sequence[int]]
+
+
+class Searcher:
+    """Searches with the mean of the members' probabilities, on its own copy of their weights.
+
+    It never emits PAD, START, UNKNOWN or the ids in `banned`.
+    """
+
+    @torch.no_grad()
+    def __init__(
+        self,
+        members: Sequence[Member],
+        settings: Search,
+        device: torch.device | str = "cpu",
+        *,
+        banned: Sequence[int] = (),
+        threads: int | None = None,
+    ) -> None:
+        sizes = {(len(m.model.source_embedding), len(m.model.output_embedding)) for m in members}
+        assert len(sizes) == 1, "members share their vocabulary"
+        self.settings, self.device, self.threads = settings, torch.device(device), threads
+        hardware = Hardware(self.device, compute_dtype(device, settings.precision))
+        ensemble = Ensemble(members, hardware)
+        self._beam_search = BeamSearch(ensemble, settings, [PAD, START, UNKNOWN, *banned])
+        shapes = [member.model.architecture for member in members]
+        numbers = sum(2 * shape.decoder_layers * shape.width for shape in shapes)
+        self._slots = _CACHE_BYTES[self.device.type] // (
+            numbers * hardware.attention_dtype.itemsize
+        )
+
+    def search(
+        self, sources: Sources, n_best: int = 1, batch_size: int | None = None
+    ) -> list[list[Hypothesis]]:
+        """Up to `n_best` hypotheses for each source, best first. Sources have no END or tags."""
+        if not 1 <= n_best <= self.settings.beam:
+            raise ValueError(f"n-best {n_best} must be from 1 to the beam, {self.settings.beam}")
+        order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
+        batches = list(self._batches([sources[index] for index in order], batch_size))
+        found = [each for batch in self._search_all(batches, n_best) for each in batch]
+        if not all(found):
+            raise ValueError("the model's probabilities are not numbers: its weights have diverged")
+        by_index = dict(zip(order, found, strict=True))
+        return [by_index[index] for index in range(len(sources))]
+
+    def _batches(self, longest_first: Sources, batch_size: int | None) -> Iterator[Sources]:
+        start, beam = 0, self.settings.beam
+        while start < len(longest_first):
+            length = len(longest_first[start])
+            slots = length + beam * likely_steps(length)
+            size = batch_size or max(min(_ROWS[self.device.type] // beam, self._slots // slots), 1)
+            yield longest_first[start : start + size]
+            start += size
+
+    def _search_all(self, batches: list[Sources], n_best: int) -> list[list[list[Hypothesis]]]:
+        """On a CPU, several batches with a thread each beat one batch with many threads."""
+        search = partial(self._search_within_memory, n_best=n_best)
+        if self.device.type != "cpu":
+            return list(map(search, batches))
+        before = torch.get_num_threads()
+        threads = self.threads or before
+        workers = max(min(threads, len(batches), _MOST_WORKERS), 1)
+        torch.set_num_threads(threads // workers)  # new threads start with this too
+        try:
+            if workers == 1:
+                return list(map(search, batches))
+            with ThreadPoolExecutor(workers) as pool:
+                return list(pool.map(search, batches))
+        finally:
+            torch.set_num_threads(before)
+
+    def _search_within_memory(self, batch: Sources, n_best: int) -> list[list[Hypothesis]]:
+        try:
+            return self._beam_search(batch, n_best)
+        except (RuntimeError, MemoryError) as error:
+            if not _is_out_of_memory(error):
+                raise
+        # Only out here has the error let go of the failed attempt's tensors.
+        if len(batch) == 1:
+            raise ValueError(
+                f"{self.device} has too little memory to translate one sentence of "
+                f"{len(batch[0])} subwords: use a smaller beam, or fewer models or variations"
+            )
+        halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+        return [each for half in halves for each in self._search_within_memory(half, n_best)]
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    # The CPU's allocator and cuBLAS raise a plain RuntimeError.
+    signs = "can't allocate memory", "out of memory", "ALLOC_FAILED"
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
+        sign in str(error) for sign in signs
+    )
