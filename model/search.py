@@ -9,7 +9,7 @@ import torch
 from .beam import BeamSearch, likely_steps
 from .decoder import Ensemble, Member
 from .frozen import Hardware
-from .hardware import compute_dtype
+from .hardware import compute_dtype, describe
 from .hypothesis import Hypothesis
 from .sequences import PAD, START, UNKNOWN
 from .settings import Search
@@ -53,6 +53,10 @@ class Searcher:
         self._slots = _CACHE_BYTES[self.device.type] // (
             numbers * hardware.attention_dtype.itemsize
         )
+
+    @property
+    def hardware(self) -> str:
+        return describe(self.device)
 
     def search(
         self, sources: Sources, n_best: int = 1, batch_size: int | None = None

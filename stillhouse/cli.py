@@ -5,10 +5,12 @@ import sys
 import typer
 
 from stillhouse.commands.check import check
+from stillhouse.commands.export import export
 from stillhouse.commands.init import init
 from stillhouse.commands.pairs import pairs
 from stillhouse.commands.run import run
 from stillhouse.commands.settings import settings
+from stillhouse.commands.translate import translate
 from stillhouse.errors import UserError
 
 app = typer.Typer(
@@ -22,6 +24,8 @@ app.command()(init)
 app.command()(check)
 app.command()(pairs)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+app.command()(translate)
+app.command()(export)
 app.command()(settings)
 
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 SETTINGS = "settings.json"
 WEIGHTS = "model.safetensors"
+SHORTEST_PIECE_LIMIT, LONGEST_PIECE = 32, 250  # subwords
 
 Quantization = Literal["int8", "float32"]
 
@@ -51,12 +52,19 @@ class ModelSettings(Settings):
     seed: int
     directions: tuple[Direction, ...] = Field(min_length=1)
     """The first is the default."""
+    longest_source: int = LONGEST_PIECE
+    """Subwords in the longest source that the model was trained on."""
     export: Exported | None = None
     """Set if the weights are a CTranslate2 model."""
     vocabulary_digest: str = ""
     """Filled in on saving, like `checksums`."""
     checksums: dict[str, str] = Field(default_factory=dict)
     """SHA-256 of each file of the weights."""
+
+    @property
+    def piece_limit(self) -> int:
+        """Longer lines are translated in pieces: a model drops words past the lengths it knows."""
+        return min(max(self.longest_source, SHORTEST_PIECE_LIMIT), LONGEST_PIECE)
 
 
 def save_model(
