@@ -1,9 +1,14 @@
-"""What a device is called, and which numbers it multiplies fastest."""
+"""What a device is called, and how to compute fastest on it."""
 
+import ctypes
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 
 def compute_dtype(device: torch.device | str, precision: str) -> torch.dtype:
@@ -26,3 +31,21 @@ def describe(device: torch.device | str) -> str:
         if line.startswith("model name"):
             return line.partition(":")[2].strip()
     return platform.processor() or platform.machine()
+
+
+def keep_freed_memory() -> None:
+    """Has glibc reuse large blocks. It would return them, and fault each page in again."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_THRESHOLD, 1 << 26)
+        libc.mallopt(M_TRIM_THRESHOLD, 1 << 30)
+
+
+@contextmanager
+def denormals_flushed() -> Iterator[None]:
+    """The momentum of rare words decays into denormal numbers, which slow many processors."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)

@@ -98,7 +98,7 @@ def _check_order(stack: str, order: tuple[int, ...], pools: tuple[int, ...]) -> 
     pool_of = [pool for pool, size in enumerate(pools) for _ in range(size)]
     if sorted(order) != list(range(len(pool_of))):
         raise ValueError(
-            f"the {stack} order {list(order)} must name each layer from 0 to {len(pool_of) - 1} once"
+            f"the {stack} order {list(order)} must name each of 0 to {len(pool_of) - 1} once"
         )
     if [pool_of[layer] for layer in order] != pool_of:
         raise ValueError(

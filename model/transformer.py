@@ -28,7 +28,13 @@ def sinusoids(length: int, width: int, device: torch.device | None = None) -> Te
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None) -> Tensor:
     """Takes and gives [batch, length, width]. `mask` is added to the scores; None means causal."""
     query, key, value = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (query, key, value))
-    mixed = functional.scaled_dot_product_attention(query, key, value, mask, is_causal=mask is None)
+    if query.is_cuda:
+        mixed = functional.scaled_dot_product_attention(query, key, value, mask, 0, mask is None)
+    else:  # for sentences in bf16, plain products are ten times as fast as the CPU's fused kernel
+        if mask is None:
+            mask = query.new_full((key.shape[2],) * 2, -math.inf).triu_(1)
+        scores = mask.add(query @ key.contiguous().mT, alpha=key.shape[3] ** -0.5)
+        mixed = scores.softmax(dim=-1) @ value
     return mixed.transpose(1, 2).flatten(2)
 
 
@@ -163,8 +169,9 @@ class Transformer(nn.Module):
 
     def embed(self, ids: Tensor, embedding: Tensor) -> Tensor:
         width = self.architecture.width
-        positions = sinusoids(ids.shape[1], width, ids.device).to(embedding.dtype)
-        return positions.add(functional.embedding(ids, embedding), alpha=math.sqrt(width))
+        positions = sinusoids(ids.shape[1], width, ids.device)
+        x = positions.add(functional.embedding(ids, embedding), alpha=math.sqrt(width))
+        return x.to(next(self.encoder.parameters()).dtype)  # embeddings may be more precise
 
 
 def _embedding(size: int, width: int) -> nn.Parameter:

@@ -1,0 +1,74 @@
+"""The output layer and label-smoothed cross entropy as one step."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .sequences import PAD
+
+# Logits held at once. A CPU wants them in its cache; a GPU wants few, large kernels.
+CHUNK_LOGITS = {"cpu": 1 << 22, "cuda": 1 << 27}
+
+
+def output_loss(states: Tensor, embedding: Tensor, labels: Tensor, smoothing: float) -> Tensor:
+    """The cross entropy of `states @ embedding.T`, summed over the labels that are not padding.
+
+    Products have the precision of `states`; sums have that of `embedding`.
+    """
+    learning = torch.is_grad_enabled()
+    return _OutputLoss.apply(
+        states.flatten(0, -2), embedding, labels.flatten(), smoothing, learning
+    )
+
+
+class _OutputLoss(torch.autograd.Function):
+    """Takes each chunk's gradient on the spot, so that the softmax is the only pass over logits.
+
+    Smoothing needs only the mean logit, which is the product with the mean embedding.
+    """
+
+    @staticmethod
+    def forward(
+        context: Any,
+        states: Tensor,  # [tokens, width]
+        embedding: Tensor,  # [vocabulary, width]
+        labels: Tensor,  # [tokens]
+        smoothing: float,
+        learning: bool,
+    ) -> Tensor:
+        labels = labels[:, None]
+        real = labels != PAD
+        states = states * real
+        weight = embedding.to(states.dtype)
+        label_logit = states.new_empty(labels.shape)
+        label_probability = torch.empty_like(label_logit)
+        if learning:
+            states_gradient = torch.empty_like(states)
+            spread = states.sum(0, dtype=embedding.dtype) * (-smoothing / len(weight))
+            embedding_gradient = spread.repeat(len(weight), 1)
+
+        rows = max(64, CHUNK_LOGITS[states.device.type] // len(weight) // 64 * 64)
+        for chunk in (slice(start, start + rows) for start in range(0, len(states), rows)):
+            logits = states[chunk] @ weight.T
+            torch.gather(logits, 1, labels[chunk], out=label_logit[chunk])
+            errors = torch.softmax(logits, 1, out=logits)
+            torch.gather(errors, 1, labels[chunk], out=label_probability[chunk])
+            if learning:
+                errors.scatter_(1, labels[chunk], label_probability[chunk] - (1 - smoothing))
+                torch.mm(errors, weight, out=states_gradient[chunk])
+                embedding_gradient += errors.T @ states[chunk]
+
+        mean_embedding = embedding.mean(0)
+        if learning:
+            states_gradient.sub_(mean_embedding.to(states.dtype), alpha=smoothing).mul_(real)
+            context.save_for_backward(states_gradient, embedding_gradient)
+        # The floor caps a token's reported loss at 87. Its gradient is exact regardless.
+        surprise = -label_probability.float().clamp(min=torch.finfo(torch.float32).tiny).log()
+        mean_logit = states.to(embedding.dtype) @ mean_embedding[:, None]
+        return ((surprise + smoothing * (label_logit - mean_logit)) * real).sum()
+
+    @staticmethod
+    def backward(context: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
+        states_gradient, embedding_gradient = context.saved_tensors
+        return states_gradient * scale, embedding_gradient * scale, None, None, None

@@ -1,0 +1,307 @@
+"""The training loop: update, validate, save, and at the end choose the weights."""
+
+import copy
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from .batching import Batches, Pairs
+from .checkpoints import Checkpoint, load_checkpoint, save_checkpoint
+from .hardware import denormals_flushed, keep_freed_memory
+from .history import History, Validation, choose_updates, last_updates, out_of_patience
+from .learner import Learner
+from .optimizers import learning_rate
+from .permutation import check, draw, variations
+from .ranks import Ranks
+from .settings import Architecture, Permutation, Training
+from .signals import StopSignals
+from .transformer import Transformer
+
+logger = logging.getLogger(__name__)
+
+DEFAULT_EPOCHS = 20
+REPORT_SECONDS = 2.0
+
+
+class Interrupted(Exception):
+    """A signal stopped the training. Its state is saved, and the same call carries on."""
+
+
+class TrainingFailed(Exception):
+    """The message says why, and what to change."""
+
+
+@dataclass(frozen=True)
+class Session:
+    """Where a training runs. `state` is a folder, which the caller locks and finally removes."""
+
+    device: torch.device | str
+    state: Path
+    fingerprint: str  # must change whenever the data or the parent does
+    save_seconds: float
+
+
+@dataclass(frozen=True)
+class Progress:
+    update: int
+    updates: int
+    epoch: float
+    loss: float
+    tokens_per_second: float
+    seconds_left: float
+    validation: Validation | None  # set when one was just made
+
+
+def train(
+    architecture: Architecture,
+    sizes: tuple[int, int],
+    settings: Training,
+    permutation: Permutation | None,
+    mix: Sequence[Pairs],
+    dev: Pairs,
+    seed: int,
+    *,
+    parent: Transformer | None,
+    dev_bleu: Callable[[Transformer], float],
+    session: Session,
+    report: Callable[[Progress], None],
+) -> tuple[Transformer, History]:
+    """Trains, or resumes. Under torch.distributed every rank calls it, and rank 0's result counts."""
+    if permutation is not None:
+        check(permutation, architecture)
+    if not any(mix) or not dev:
+        raise ValueError("training needs at least one training pair and one dev pair")
+    device = torch.device(session.device)
+    keep_freed_memory()
+    with (
+        StopSignals() as signals,
+        denormals_flushed(),
+        torch.cuda.device(device if device.type == "cuda" else -1),
+        _explaining_memory(settings),
+    ):
+        model = _initial_model(architecture, sizes, seed, parent)
+        run = _Run(model, settings, permutation, mix, dev, seed, session, dev_bleu, report)
+        run.resume()
+        run.train(signals, score_start=parent is not None)
+        return run.chosen_model(), run.history
+
+
+def _initial_model(
+    architecture: Architecture, sizes: tuple[int, int], seed: int, parent: Transformer | None
+) -> Transformer:
+    if parent is None:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            return Transformer(architecture, *sizes)
+    parent_sizes = len(parent.source_embedding), len(parent.target_embedding)
+    if (parent.architecture, parent_sizes) != (architecture, tuple(sizes)):
+        raise ValueError(
+            f"the parent is {parent.architecture} with dictionaries of {parent_sizes}: "
+            "a model that starts from it needs the same"
+        )
+    return copy.deepcopy(parent).to("cpu", torch.float32)
+
+
+@contextmanager
+def _explaining_memory(settings: Training) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        phrases = "out of memory", "can't allocate memory"
+        if isinstance(error, MemoryError) or any(phrase in str(error) for phrase in phrases):
+            raise TrainingFailed(
+                f"training ran out of memory. Halve `training.batch_tokens` (now "
+                f"{settings.batch_tokens}) and double `training.accumulate` (now "
+                f"{settings.accumulate}), which keeps the size of an update"
+            ) from error
+        raise
+
+
+class _Run:
+    def __init__(
+        self,
+        model: Transformer,
+        settings: Training,
+        permutation: Permutation | None,
+        mix: Sequence[Pairs],
+        dev: Pairs,
+        seed: int,
+        session: Session,
+        dev_bleu: Callable[[Transformer], float],
+        report: Callable[[Progress], None],
+    ) -> None:
+        self.model, self.settings, self.permutation, self.seed = model, settings, permutation, seed
+        self.session, self.dev_bleu, self.report = session, dev_bleu, report
+        self.batches = Batches(mix, settings.batch_tokens, seed)
+        self.dev = Batches([dev], settings.batch_tokens, seed)
+        device = torch.device(session.device)
+        self.learner = Learner(model, settings, seed, self.batches.most_tokens, device)
+        self.ranks = Ranks()
+        self.updates = _count_updates(settings, len(self.batches))
+        self.validate_every = settings.validate_every or math.ceil(self.updates / 10)
+        self.fingerprint = repr(
+            (session.fingerprint, model.architecture, settings, permutation, seed)
+        )
+        self.history = History()
+        self.kept: dict[int, Tensor] = {}  # by update: the weights that may yet be chosen
+        # Sums since the last validation. The loss stays on the device: reading it is a wait.
+        self.loss = torch.zeros((), dtype=torch.float64, device=device)
+        self.tokens = torch.zeros((), dtype=torch.int64)
+
+    def resume(self) -> None:
+        if checkpoint := load_checkpoint(self.session.state, self.fingerprint):
+            self.history = checkpoint.history
+            for name, tensor in self._state().items():
+                tensor.copy_(checkpoint.tensors.pop(name))
+            self.kept = {int(update): kept.clone() for update, kept in checkpoint.tensors.items()}
+            logger.info("Resuming after update %d", self.history.updates)
+        self.pace = _Pace(self.history)
+
+    def train(self, signals: StopSignals, score_start: bool) -> None:
+        saved = reported = time.monotonic()
+        while True:
+            if self.ranks.leads and self._validation_due(score_start) and not signals.received:
+                self._validate(signals)
+            stopped, finished = self.ranks.any(signals.received, self._finished())
+            if stopped or time.monotonic() - saved >= self.session.save_seconds:
+                self._save()
+                saved = time.monotonic()
+            if stopped:
+                raise Interrupted(f"stopped and saved after update {self.history.updates}")
+            if finished:
+                return
+            self._update()
+            if self.ranks.leads and time.monotonic() - reported >= REPORT_SECONDS:
+                self._report(self._train_loss(), None)
+                reported = time.monotonic()
+
+    def chosen_model(self) -> Transformer:
+        if self.ranks.leads:
+            chosen = [self.kept[update] for update in self.history.chosen_updates]
+            self.learner.weights.values.copy_(sum(chosen[1:], chosen[0]) / len(chosen))
+        self.history.seconds = self.pace.seconds()
+        self.model.zero_grad()
+        return self.model.cpu()
+
+    @property
+    def epoch(self) -> float:
+        return self.history.updates * self.settings.accumulate / len(self.batches)
+
+    def _update(self) -> None:
+        update, size = self.history.updates + 1, self.settings.accumulate
+        batches = [(n, self.batches.batch(n)) for n in range((update - 1) * size, update * size)]
+        tokens = sum(batch.tokens for _, batch in batches)
+        variation = draw(self.permutation, self.model.architecture, self.seed, update)
+        share = dict(batches[self.ranks.rank :: self.ranks.count])
+        loss = self.learner.accumulate(share, variation)
+        self.ranks.add_up(self.learner.weights.gradient, loss)
+        self.learner.step(learning_rate(self.settings, update, self.updates), tokens)
+        self.loss += loss
+        self.tokens += tokens
+        self.pace.tokens += tokens
+        self.history.updates = update
+
+    def _finished(self) -> bool:
+        patience_ended = out_of_patience(self.history.validations, self.settings)
+        return self.history.updates >= self.updates or patience_ended
+
+    def _validation_due(self, score_start: bool) -> bool:
+        update, validations = self.history.updates, self.history.validations
+        if validations and validations[-1].update == update:
+            return False
+        if update == 0:
+            return score_start
+        return update % self.validate_every == 0 or update == self.updates
+
+    def _validate(self, signals: StopSignals) -> None:
+        update, history = self.history.updates, self.history
+        train_loss = self._train_loss() if update else None
+        variation = variations(self.permutation, self.model.architecture, self.seed, 1)[0]
+        with signals.abandoning():
+            batches = map(self.dev.batch, range(len(self.dev)))
+            dev_loss = self._finite(self.learner.dev_loss(batches, variation))
+            dev_bleu = self.dev_bleu(self.model)
+        if signals.received:  # it is still due after the resume
+            return
+        seconds = self.pace.seconds()
+        validation = Validation(update, self.epoch, seconds, train_loss, dev_loss, dev_bleu)
+        history.validations.append(validation)
+        history.chosen_updates = choose_updates(history.validations, self.settings)
+        needed = set(history.chosen_updates)
+        if self.settings.average > 1:
+            needed.update(last_updates(history.validations, self.settings))
+        self.kept = {old: weights for old, weights in self.kept.items() if old in needed}
+        if update in needed:
+            self.kept[update] = self.learner.weights.values.to("cpu", copy=True)
+        self.loss.zero_()
+        self.tokens.zero_()
+        self._report(dev_loss if train_loss is None else train_loss, validation)
+
+    def _report(self, loss: float, validation: Validation | None) -> None:
+        update = self.history.updates
+        speed, left = self.pace.tokens_per_second(), self.pace.seconds_left(update, self.updates)
+        self.report(Progress(update, self.updates, self.epoch, loss, speed, left, validation))
+
+    def _train_loss(self) -> float:
+        return self._finite(self.loss.item() / max(1, int(self.tokens)))
+
+    def _finite(self, value: float) -> float:
+        if not math.isfinite(value):
+            raise TrainingFailed(
+                f"the loss became NaN or infinite by update {self.history.updates}. "
+                "Lower `training.learning_rate`, or raise `training.warmup_updates`"
+            )
+        return value
+
+    def _state(self) -> dict[str, Tensor]:
+        return {**self.learner.state(), "loss": self.loss, "tokens": self.tokens}
+
+    def _save(self) -> None:
+        if not self.ranks.leads:
+            return
+        for tensor in self._state().values():  # a good checkpoint is never replaced by a bad one
+            self._finite(tensor.sum().item())
+        self.history.seconds = self.pace.seconds()
+        tensors = self._state() | {str(update): kept for update, kept in self.kept.items()}
+        try:
+            save_checkpoint(Checkpoint(self.history, tensors), self.session.state, self.fingerprint)
+        except OSError as error:
+            raise TrainingFailed(
+                f"cannot save the training's state in {self.session.state}: {error}. "
+                "Free some disk space and run again, to carry on from the last checkpoint"
+            ) from error
+
+
+def _count_updates(settings: Training, batches: int) -> int:
+    if settings.epochs is None and settings.updates is not None:
+        return settings.updates
+    updates = math.ceil((settings.epochs or DEFAULT_EPOCHS) * batches / settings.accumulate)
+    return min(updates, settings.updates or updates)
+
+
+class _Pace:
+    """Speed since this process took the training up, validations included."""
+
+    def __init__(self, history: History) -> None:
+        self.earlier_seconds, self.earlier_updates = history.seconds, history.updates
+        self.start, self.tokens = time.perf_counter(), 0
+
+    def seconds(self) -> float:
+        return self.earlier_seconds + self._elapsed()
+
+    def tokens_per_second(self) -> float:
+        return self.tokens / self._elapsed()
+
+    def seconds_left(self, update: int, updates: int) -> float:
+        done = update - self.earlier_updates
+        return self._elapsed() / done * (updates - update) if done else 0.0
+
+    def _elapsed(self) -> float:
+        return time.perf_counter() - self.start
