@@ -3,16 +3,19 @@
 Nothing in it is code, and reading it imports torch only when the weights are asked for.
 """
 
+import hashlib
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, model_validator
 
 from stillhouse.config.base import Settings
 from stillhouse.errors import UserError
 from stillhouse.files import read_json, sha256, write_json
+from stillhouse.model.permutation import check as check_permutation
 from stillhouse.model.settings import Architecture, Permutation, Variation
 
 if TYPE_CHECKING:
@@ -56,10 +59,17 @@ class ModelSettings(Settings):
     """Subwords in the longest source that the model was trained on."""
     export: Exported | None = None
     """Set if the weights are a CTranslate2 model."""
+    architecture_digest: str = ""
+    """Filled in on saving, like the next two. Weights alone would not show a change of `heads`."""
     vocabulary_digest: str = ""
-    """Filled in on saving, like `checksums`."""
     checksums: dict[str, str] = Field(default_factory=dict)
     """SHA-256 of each file of the weights."""
+
+    @model_validator(mode="after")
+    def _permutation_fits(self) -> "ModelSettings":
+        if self.permutation:
+            check_permutation(self.permutation, self.architecture)
+        return self
 
     @property
     def piece_limit(self) -> int:
@@ -83,8 +93,10 @@ def complete_folder(
     """Adds the vocabulary to the files named `weights`, and the settings that tie them together."""
     vocabulary.save(folder)
     checksums = {name: sha256(folder / name) for name in sorted(weights)}
-    seal = {"vocabulary_digest": vocabulary.digest, "checksums": checksums}
-    write_json(folder / SETTINGS, settings.model_copy(update=seal).model_dump(mode="json"))
+    values = settings.model_dump(mode="json")
+    values["architecture_digest"] = _digest(values["architecture"])
+    values["vocabulary_digest"], values["checksums"] = vocabulary.digest, checksums
+    write_json(folder / SETTINGS, values)
 
 
 def read_settings(folder: Path) -> ModelSettings:
@@ -97,7 +109,7 @@ def read_settings(folder: Path) -> ModelSettings:
             return ModelSettings.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
+        key = ".".join(map(str, first["loc"])) or "permutation"
         raise damaged(folder, f"{SETTINGS} has a wrong `{key}` ({first['msg']})") from None
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.") from None
@@ -114,15 +126,20 @@ def open_folder(folder: Path) -> tuple[ModelSettings, "Vocabulary"]:
     from stillhouse.text.vocabulary import Vocabulary
 
     settings = read_settings(folder)
+    if settings.architecture_digest not in (
+        "",
+        _digest(read_json(folder / SETTINGS)["architecture"]),
+    ):
+        raise damaged(folder, f"the architecture in {SETTINGS} was changed")
     try:
         _check_weights(folder, settings)
-        vocabulary = Vocabulary.load(folder)
-    except DamagedFolder:
-        raise
-    except (OSError, ValueError) as error:
-        raise damaged(folder, str(error).rstrip(".")) from None
+    except OSError as error:
+        raise UserError(f"{error.filename} cannot be read: {error.strerror}.") from None
+    vocabulary = Vocabulary.load(folder)
     if vocabulary.digest != settings.vocabulary_digest:
         raise damaged(folder, "its vocabulary is not the one that the model was trained with")
+    if any(not 0 <= slot < vocabulary.tags for each in settings.directions for slot in each.tags):
+        raise damaged(folder, f"{SETTINGS} names a tag that its vocabulary lacks")
     return settings, vocabulary
 
 
@@ -158,12 +175,12 @@ def check_same_vocabulary(folders: Sequence[Path], settings: Sequence[ModelSetti
             )
 
 
-class DamagedFolder(UserError):
-    pass
+def damaged(folder: Path, cause: str) -> UserError:
+    return UserError(f"The model in {folder} is damaged: {cause}. Copy the whole folder again.")
 
 
-def damaged(folder: Path, cause: str) -> DamagedFolder:
-    return DamagedFolder(f"The model in {folder} is damaged: {cause}. Copy the whole folder again.")
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
 def _check_weights(folder: Path, settings: ModelSettings) -> None:

@@ -13,7 +13,8 @@ from stillhouse.errors import UserError
 PAUSE_SECONDS = 0.02
 
 _UTF_16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
-_UNDECODABLE = re.compile("[\ud800-\udfff]")
+# The marks of bad bytes, or UTF-16 without its mark, which has a zero byte beside each letter.
+_UNDECODABLE = re.compile("[\ud800-\udfff]|^(?:.?\0[^\0]){2}\0")
 
 
 def bursts(descriptor: int) -> Iterator[Iterator[str]]:
