@@ -73,7 +73,7 @@ def train(
     session: Session,
     report: Callable[[Progress], None],
 ) -> tuple[Transformer, History]:
-    """Trains, or resumes. Under torch.distributed every rank calls it, and rank 0's result counts."""
+    """Trains, or resumes. Under torch.distributed all ranks call it, and rank 0's result counts."""
     if permutation is not None:
         check(permutation, architecture)
     if not any(mix) or not dev:

@@ -38,11 +38,19 @@ def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor |
     return mixed.transpose(1, 2).flatten(2)
 
 
+class Norm(nn.LayerNorm):
+    def forward(self, x: Tensor) -> Tensor:
+        if x.requires_grad and x.is_cpu and x.dtype == torch.bfloat16:
+            # The fused kernel would sum these two gradients in bf16, and lose a third of them.
+            return self.bias.addcmul(functional.layer_norm(x, self.normalized_shape), self.weight)
+        return super().forward(x)
+
+
 class SelfAttention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.norm = nn.LayerNorm(width)
+        self.norm = Norm(width)
         self.query_key_value = nn.Linear(width, 3 * width)
         self.output = nn.Linear(width, width)
 
@@ -55,7 +63,7 @@ class CrossAttention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.norm = nn.LayerNorm(width)
+        self.norm = Norm(width)
         self.query = nn.Linear(width, width)
         self.key_value = nn.Linear(width, 2 * width)
         self.output = nn.Linear(width, width)
@@ -68,7 +76,7 @@ class CrossAttention(nn.Module):
 class FeedForward(nn.Module):
     def __init__(self, width: int, inner: int) -> None:
         super().__init__()
-        self.norm = nn.LayerNorm(width)
+        self.norm = Norm(width)
         self.inner = nn.Linear(width, inner)
         self.output = nn.Linear(inner, width)
 
@@ -107,9 +115,7 @@ class Stack(nn.Module):
         super().__init__()
         depth = architecture.decoder_layers if decoder else architecture.encoder_layers
         self.layers = nn.ModuleList(Layer(architecture, decoder) for _ in range(depth))
-        self.norm = (
-            nn.LayerNorm(architecture.width) if architecture.norm == "pre" else nn.Identity()
-        )
+        self.norm = Norm(architecture.width) if architecture.norm == "pre" else nn.Identity()
 
     def forward(
         self, x: Tensor, order: Sequence[int], memory: Tensor | None, mask: Tensor, dropout: Dropout

@@ -1,0 +1,102 @@
+import copy
+
+import pytest
+import torch
+from torch.nn.functional import cross_entropy
+
+from stillhouse.model import learner, loss
+from stillhouse.model.batching import Batches
+from stillhouse.model.dropout import SeededDropout
+from stillhouse.model.flat import FlatWeights
+from stillhouse.model.optimizers import Optimizer, learning_rate
+from stillhouse.model.sequences import PAD
+from stillhouse.model.settings import Architecture, Training, Variation
+from stillhouse.model.transformer import Transformer
+from tests.model.reversal import SIZE, SMALL, reversal_pairs, weights
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+@pytest.mark.parametrize("smoothing", [0.0, 0.1])
+def test_fused_loss_and_gradients_equal_cross_entropy(monkeypatch, smoothing):
+    monkeypatch.setitem(loss.CHUNK_LOGITS, "cpu", 1)
+    inputs = torch.randn(150, 8, requires_grad=True), torch.randn(11, 8, requires_grad=True)
+    labels = torch.randint(11, (150,))
+    ours = loss.output_loss(*inputs, labels, smoothing)
+    logits = inputs[0] @ inputs[1].T
+    oracle = cross_entropy(
+        logits, labels, ignore_index=PAD, label_smoothing=smoothing, reduction="sum"
+    )
+    torch.testing.assert_close(ours, oracle)
+    torch.testing.assert_close(*(torch.autograd.grad(x / 3, inputs) for x in (ours, oracle)))
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.1)])
+@pytest.mark.parametrize(("norm", "tie"), [("pre", "all"), ("post", "none")])
+def test_gradients_reach_the_layers_that_earned_them(monkeypatch, dtype, tolerance, norm, tie):
+    monkeypatch.setattr(learner, "compute_dtype", lambda device, precision: dtype)
+    model = Transformer(Architecture(3, 3, 16, 24, 2, norm, tie), SIZE, SIZE)
+    oracle, variation = copy.deepcopy(model), Variation((1, 2, 0), (2, 0, 1))
+    source = Batches([reversal_pairs(900, 0)], 1536, 1)
+    batches = {number: source.batch(number) for number in range(2)}
+    ours = learner.Learner(model, Training(dropout=0), 1, 1536, CPU)
+    ours.accumulate({0: batches[0]}, Variation((0, 1, 2), (0, 1, 2)))
+    ours.accumulate(batches, variation)
+    for batch in batches.values():
+        target = torch.from_numpy(batch.target)
+        logits = oracle(torch.from_numpy(batch.source), target[:, :-1], variation)
+        cross_entropy(
+            logits.mT, target[:, 1:], ignore_index=PAD, label_smoothing=0.1, reduction="sum"
+        ).backward()
+    for (name, weight), expected in zip(model.named_parameters(), oracle.parameters(), strict=True):
+        assert (weight.grad - expected.grad).norm() < tolerance * expected.grad.norm(), name
+
+
+@pytest.mark.parametrize(("name", "tolerance"), [("adam", 1e-4), ("muon", 0.03)])
+def test_optimizers_equal_torchs(name, tolerance):
+    model = Transformer(SMALL, SIZE, SIZE)
+    oracle, start = copy.deepcopy(model), weights(model)
+    settings = Training(optimizer=name, weight_decay=0.5)
+    ours = Optimizer(FlatWeights(model, CPU), settings, torch.bfloat16)
+    adam = {"betas": (0.9, 0.98), "eps": 1e-9}
+    if name == "adam":
+        theirs = [torch.optim.AdamW(oracle.parameters(), 0.01, weight_decay=0.5, **adam)]
+    else:
+        matrices = [w for key, w in oracle.named_parameters() if w.ndim == 2 and "layers" in key]
+        others = [weight for weight in oracle.parameters() if weight not in set(matrices)]
+        theirs = [
+            torch.optim.Muon(matrices, 0.01, weight_decay=0.5),
+            torch.optim.AdamW(others, 0.005, weight_decay=0, **adam),
+        ]
+    for scale in 1, 0.001, 5:  # clipped, not clipped, clipped
+        for weight, twin in zip(model.parameters(), oracle.parameters(), strict=True):
+            twin.grad = weight.grad.normal_(std=scale) / 7
+        torch.nn.utils.clip_grad_norm_(oracle.parameters(), 1.0)
+        ours.step(torch.tensor(0.01), torch.tensor(7.0))
+        for optimizer in theirs:
+            optimizer.step()
+    assert (weights(model) - weights(oracle)).norm() < tolerance * (weights(oracle) - start).norm()
+
+
+def test_schedules():
+    adam = [learning_rate(Training(optimizer="adam"), n, 10**5) for n in (400, 4000, 16_000)]
+    assert adam == pytest.approx([5e-5, 5e-4, 2.5e-4])
+    muon = [learning_rate(Training(), n, 1000) for n in (40, 80, 300, 651, 1000)]
+    assert muon == pytest.approx([0.005, 0.01, 0.01, 0.005, 0.01 / 700])
+
+
+def test_dropout_is_unbiased_fresh_each_time_and_repeatable():
+    dropout, ones = SeededDropout(0.3, 1, 40_000, CPU, torch.float32), torch.ones(40_000)
+    dropout.start_batch(5)
+    first, second = dropout(ones), dropout(ones)
+    assert first.mean() == pytest.approx(1, abs=0.02)
+    assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(0.09, abs=0.01)
+    dropout.start_batch(6)
+    assert not torch.equal(dropout(ones), first)
+    dropout.start_batch(5)
+    assert torch.equal(dropout(ones), first)

@@ -1,0 +1,103 @@
+import math
+
+import pytest
+import torch
+
+from stillhouse.model.sequences import END, START
+from stillhouse.model.settings import Architecture
+from stillhouse.model.training import TrainingFailed
+from tests.model.reversal import reversal_pairs, run, weights
+
+
+def scripted(*bleus, seen=None):
+    """A `dev_bleu` that gives these scores in turn, and notes the weights that it was shown."""
+    remaining = iter(bleus)
+
+    def dev_bleu(model):
+        if seen is not None:
+            seen.append(weights(model))
+        return next(remaining)
+
+    return dev_bleu
+
+
+def test_a_model_learns_to_reverse(tmp_path):
+    model, _ = run(
+        tmp_path,
+        architecture=Architecture(1, 1, 32, 64, 4),
+        permutation=None,
+        pairs=3000,
+        updates=300,
+        batch_tokens=256,
+        dropout=0,
+        validate_every=None,
+    )
+    unseen, right = reversal_pairs(50, 2), 0
+    for line in range(50):
+        source, target = unseen.source[line], unseen.target[line]
+        logits = model(torch.tensor([[*source, END]]), torch.tensor([[START, *target]]))
+        right += logits[0].argmax(1).tolist() == [*target, END]
+    assert right >= 48
+
+
+def test_a_run_shorter_than_its_validation_interval_finishes(tmp_path):
+    _, history = run(tmp_path, updates=30, validate_every=100)
+    assert (history.updates, history.chosen_updates) == (30, [30])
+
+
+def test_the_nearer_limit_holds(tmp_path):
+    assert run(tmp_path, epochs=2, updates=99)[1].validations[-1].epoch == 2
+    assert run(tmp_path, epochs=2, updates=3)[1].updates == 3
+
+
+def test_the_best_checkpoint_is_kept_and_small_gains_use_up_patience(tmp_path):
+    seen = []
+    dev_bleu = scripted(1, 5, 5.05, 4, 9, seen=seen)
+    model, history = run(tmp_path, updates=20, patience=2, min_gain=0.1, dev_bleu=dev_bleu)
+    assert (history.updates, history.chosen_updates) == (8, [6])
+    assert torch.equal(weights(model), seen[2])
+
+
+def test_dev_loss_can_select(tmp_path):
+    _, history = run(tmp_path, select_by="loss", dev_bleu=scripted(9, 1, 1, 1))
+    best = min(history.validations, key=lambda scored: scored.dev_loss)
+    assert history.chosen_updates == [best.update] != [2]
+
+
+def test_averaging_takes_the_mean_of_the_last_checkpoints_tied_weights_included(tmp_path):
+    seen = []
+    model, history = run(tmp_path, average=2, dev_bleu=scripted(4, 3, 2, 1, seen=seen))
+    assert history.chosen_updates == [6, 8]
+    assert model.source_embedding is model.output_embedding
+    torch.testing.assert_close(weights(model), (seen[2] + seen[3]) / 2)
+
+
+@pytest.mark.parametrize("average", [1, 3])
+def test_a_parent_is_scored_first_and_can_win(tmp_path, average):
+    parent, _ = run(tmp_path, seed=2)
+    before = weights(parent)
+    model, history = run(tmp_path, parent=parent, average=average, dev_bleu=scripted(9, 4, 3, 2, 1))
+    assert (history.validations[0].update, history.validations[0].train_loss) == (0, None)
+    assert history.chosen_updates == [0]
+    assert torch.equal(weights(model), before)
+    assert torch.equal(weights(parent), before)
+    _, history = run(tmp_path, parent=parent, average=average, dev_bleu=scripted(1, 2, 3, 4, 5))
+    assert history.chosen_updates == [4, 6, 8][-average:]
+
+
+def test_a_parent_of_another_shape_is_refused(tmp_path):
+    parent, _ = run(tmp_path, updates=1)
+    with pytest.raises(ValueError, match="parent"):
+        run(tmp_path, parent=parent, architecture=Architecture(1, 1, 16, 24, 2))
+
+
+def test_seed_and_permutation_change_the_result(tmp_path):
+    changes = {}, {"seed": 2}, {"permutation": None}, {"dropout": 0}
+    sums = {weights(run(tmp_path, updates=3, **change)[0]).sum().item() for change in changes}
+    assert len(sums) == 4
+    assert all(map(math.isfinite, sums))
+
+
+def test_running_out_of_memory_names_the_setting(tmp_path):
+    with pytest.raises(TrainingFailed, match=r"training\.batch_tokens"):
+        run(tmp_path, dev_bleu=lambda model: torch.empty(1 << 58))
