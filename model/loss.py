@@ -46,20 +46,23 @@ class _OutputLoss(torch.autograd.Function):
         if learning:
             states_gradient = torch.empty_like(states)
             spread = states.sum(0, dtype=embedding.dtype) * (-smoothing / len(weight))
-            embedding_gradient = spread.repeat(len(weight), 1)
+            embedding_gradient = spread.expand_as(embedding).clone()
 
         rows = max(64, CHUNK_LOGITS[states.device.type] // len(weight) // 64 * 64)
+        row_numbers = torch.arange(len(labels), device=labels.device)[:, None]
         for chunk in (slice(start, start + rows) for start in range(0, len(states), rows)):
             logits = states[chunk] @ weight.T
-            torch.gather(logits, 1, labels[chunk], out=label_logit[chunk])
+            # Indexing, because scatter would copy all the bf16 logits to float32 and back.
+            at_label = row_numbers[: len(logits)], labels[chunk]
+            label_logit[chunk] = logits[at_label]
             errors = torch.softmax(logits, 1, out=logits)
-            torch.gather(errors, 1, labels[chunk], out=label_probability[chunk])
+            label_probability[chunk] = errors[at_label]
             if learning:
-                errors.scatter_(1, labels[chunk], label_probability[chunk] - (1 - smoothing))
+                errors[at_label] = label_probability[chunk] - (1 - smoothing)
                 torch.mm(errors, weight, out=states_gradient[chunk])
                 embedding_gradient += errors.T @ states[chunk]
 
-        mean_embedding = embedding.mean(0)
+        mean_embedding = embedding.new_full((len(weight),), 1 / len(weight)) @ embedding
         if learning:
             states_gradient.sub_(mean_embedding.to(states.dtype), alpha=smoothing).mul_(real)
             context.save_for_backward(states_gradient, embedding_gradient)

@@ -30,12 +30,20 @@ def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor |
     query, key, value = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (query, key, value))
     if query.is_cuda:
         mixed = functional.scaled_dot_product_attention(query, key, value, mask, 0, mask is None)
-    else:  # for sentences in bf16, plain products are ten times as fast as the CPU's fused kernel
-        if mask is None:
-            mask = query.new_full((key.shape[2],) * 2, -math.inf).triu_(1)
-        scores = mask.add(query @ key.contiguous().mT, alpha=key.shape[3] ** -0.5)
-        mixed = scores.softmax(dim=-1) @ value
+    else:
+        mixed = _attend_on_cpu(query, key, value, mask)
     return mixed.transpose(1, 2).flatten(2)
+
+
+def _attend_on_cpu(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+    """For sentences, plain products are up to ten times as fast as the CPU's fused kernel."""
+    length, size = key.shape[2:]
+    if mask is None:
+        mask = query.new_full((length, length), -math.inf).triu_(1)
+    extra = -length % (64 // key.element_size())  # softmax is fast only on whole 64-byte vectors
+    key, value = (functional.pad(x, (0, 0, 0, extra)).contiguous() for x in (key, value))
+    mask = functional.pad(mask, (0, extra), value=-math.inf)
+    return mask.add(query @ key.mT, alpha=size**-0.5).softmax(dim=-1) @ value
 
 
 class Norm(nn.LayerNorm):
