@@ -14,11 +14,12 @@ corpora: # languages are [source, target]
 defaults: # inherited by every system
   text: {merges: 500}
   model: {preset: tiny, layers: 2, width: 64, feed_forward: 128}
-  training: {updates: 400, batch_tokens: 768, validate_every: 100}
+  training: {updates: 1200, batch_tokens: 768, validate_every: 300}
 
 systems:
   baseline: # the low-resource corpus alone
     data: town
+    training: {updates: 600}
 
   teacher: # both corpora, with the layers in a new order at each update
     data: town
@@ -26,13 +27,23 @@ systems:
     transfer: mxt # ft, mxt or mxft
     domain_tags: true
     permute: {order: random, pools: [2]}
-    training: {updates: 800, validate_every: 200}
 
   student: # one layer, on the teacher's translations of both corpora
     data: {corpus: town, distilled_by: teacher}
     helper: {corpus: country, distilled_by: teacher}
     model: {layers: 1}
-    export: true
+    export: true # also as an int8 model
+
+  probe: # a grid: a quick student of each possible teacher
+    data: town
+    grid: {data.distilled_by: [baseline, teacher]}
+    model: {layers: 1}
+    training: {updates: 300}
+    decodings: []
+
+  best-teacher: # the teacher whose probe scores best on dev
+    best_of: probe
+    decodings: []
 
 decodings: # each system is scored with each one that applies to it
   greedy: {beam: 1}
@@ -41,3 +52,4 @@ decodings: # each system is scored with each one that applies to it
 
 compute:
   shards: 2 # jobs for each forward translation
+  translation_threads: 1

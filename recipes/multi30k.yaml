@@ -39,3 +39,4 @@ decodings:
 
 compute:
   shards: 2
+  translation_threads: 1

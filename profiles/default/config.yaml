@@ -3,5 +3,3 @@ rerun-incomplete: true
 # The workflow takes its own lock on the output folder, which cannot go stale.
 nolock: true
 scheduler: greedy
-# Jobs report their own progress.
-quiet: [rules, host]

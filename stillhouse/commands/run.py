@@ -1,7 +1,9 @@
 """`stillhouse run`: the workflow from any folder."""
 
 import json
+import logging
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -29,7 +31,7 @@ def run(context: typer.Context) -> None:
         copy = Path(folder) / "config.json"
         text = json.dumps(read_config(find_config(name)), default=str, ensure_ascii=False)
         copy.write_text(text, encoding="utf-8")
-        start = ["--configfile", str(copy), *_cores(options), "--snakefile"]
+        start = ["--configfile", str(copy), *_cores(options), *_calm(options), "--snakefile"]
         try:
             main([*start, str(WORKFLOW / "Snakefile"), *_with_our_profiles(options)])
         except SystemExit as end:
@@ -52,6 +54,15 @@ def _cores(options: list[str]) -> list[str]:
     """All cores, unless a later option or a profile says otherwise."""
     elsewhere = any(word.startswith(("--profile", "--executor", "-e")) for word in options)
     return [] if elsewhere or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
+
+
+def _calm(options: list[str]) -> list[str]:
+    """Jobs report their own progress, so Snakemake's is cut to a count unless more is asked for."""
+    if any(re.fullmatch(r"-[a-zA-Z]*[np][a-zA-Z]*|--(dry|verbose|printsh).*", o) for o in options):
+        return []
+    chatter = ("Select jobs", "Execute ", "Finished jobid")
+    logging.getLogger("snakemake.logging").addFilter(lambda r: not str(r.msg).startswith(chatter))
+    return ["--quiet", "rules", "host"]
 
 
 def _with_our_profiles(options: list[str]) -> list[str]:

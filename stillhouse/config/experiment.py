@@ -15,8 +15,9 @@ class Compute(Settings):
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` uses the GPUs present, else the CPU. `cuda` refuses to run without a GPU."""
-    training_threads: int = Field(4, ge=1)
-    """CPU threads for one training, within `--cores`."""
+    training_threads: int | None = Field(None, ge=1)
+    """CPU threads for one training. Unset, `--cores` is shared between the trainings that can
+    start at once, up to 8 each."""
     translation_threads: int = Field(2, ge=1)
     """CPU threads for one translation, within `--cores`."""
     gpus_per_training: int = Field(1, ge=1)

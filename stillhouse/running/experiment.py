@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from snakemake.io.container import Wildcards
     from snakemake.workflow import Workflow
 
+_MOST_TRAINING_THREADS = 8
+
 
 class Experiment:
     latest: ClassVar["Experiment | None"] = None  # for `stillhouse run`, once Snakemake returns
@@ -99,6 +101,23 @@ class Experiment:
         if isinstance(step, Train):
             return self.compute.gpus_per_training
         return int(isinstance(step, Translate) and not isinstance(step.models[0], Export))
+
+    def training_threads(self, wildcards: "Wildcards") -> int:
+        """Trainings side by side use cores better than one training with many threads."""
+        if not self.workflow.is_main_process:  # a cluster job has its share already
+            return int(self.workflow.cores)
+        share = (self.workflow.resource_settings.cores or 1) // self._first_trainings
+        return self.compute.training_threads or min(max(share, 1), _MOST_TRAINING_THREADS)
+
+    @cached_property
+    def _first_trainings(self) -> int:
+        """How many trainings wait for no other."""
+        waiting: set[str] = set()
+        for key, step in self.plan.steps.items():
+            if any(isinstance(other, Train) or other.key in waiting for other in step.inputs):
+                waiting.add(key)
+        trainings = {key for key, step in self.plan.steps.items() if isinstance(step, Train)}
+        return max(len(trainings - waiting), 1)
 
     def command(self, script: str, name: str = "{key}") -> Callable[..., str]:
         """A job's command. Snakemake reruns no job over a parameter that takes its resources."""

@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from stillhouse.errors import UserError
 from stillhouse.files import read_lines, write_json
-from stillhouse.folder import ModelSettings, load_model, save_model
+from stillhouse.folder import ModelSettings, load_model, read_settings, save_model
 from stillhouse.model.batching import Pairs
 from stillhouse.model.hardware import describe
 from stillhouse.model.sequences import Sequences
@@ -58,11 +58,15 @@ def _train(job: Job[Train], device: str, threads: int, rank: int = 0) -> None:
     torch.set_num_threads(threads)
     step = job.step
     vocabulary = Vocabulary.load(job.folder(step.vocabulary))
+    mix = [_pairs(job, part, vocabulary) for part in step.mix]
+    longest = [int(pairs.source.lengths.max()) for pairs in mix]
+    longest += [read_settings(job.folder(step.parent)).longest_source] if step.parent else []
     settings = ModelSettings(
         architecture=step.architecture,
         permutation=step.permutation,
         seed=step.seed,
         directions=step.directions,
+        longest_source=max(longest),
     )
     sources, references = (list(read_lines(path)) for path in job.plan.sides(step.dev, "dev"))
     translate = dev_translator(settings, vocabulary, sources, device)
@@ -80,7 +84,7 @@ def _train(job: Job[Train], device: str, threads: int, rank: int = 0) -> None:
                 (len(vocabulary.source), len(vocabulary.target)),
                 step.training,
                 step.permutation,
-                [_pairs(job, part, vocabulary) for part in step.mix],
+                mix,
                 _dev_pairs(step, sources, references, vocabulary),
                 step.seed,
                 parent=load_model(job.folder(step.parent))[0] if step.parent else None,

@@ -1,4 +1,3 @@
-import os
 import re
 import subprocess
 import time
@@ -69,4 +68,4 @@ def test_a_training_past_its_time_limit_resumes_with_the_config_it_began_with(tm
     assert re.search(r"(?i)resum\D*[1-9]", log.read_text())
     history = read_json(tmp_path / "results/models/a/seed1/history.json")
     assert [scored["update"] for scored in history["validations"]] == list(range(100, 4001, 100))
-    assert not os.listdir(tmp_path / "results/work/resume")
+    assert not list(tmp_path.glob("results/work/resume/*"))
