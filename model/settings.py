@@ -110,7 +110,7 @@ class Search:
     length_penalty: Literal["power", "gnmt"] = setting(
         "power", "Divide scores by length^alpha, or by ((5 + length) / 6)^alpha."
     )
-    alpha: float = setting(1.0, "Exponent of the length penalty.", ge=0, le=10, le=10)
+    alpha: float = setting(1.0, "Exponent of the length penalty.", ge=0, le=10)
     precision: Literal["auto", "float32"] = setting(
         "auto", "`auto` multiplies in bf16 where the hardware has it."
     )
