@@ -28,3 +28,7 @@ class Ranks:
         counts = torch.tensor(votes, dtype=torch.int32)
         distributed.all_reduce(counts, group=self.voters)
         return counts.bool().tolist()
+
+    def wait(self) -> None:
+        if self.count > 1:
+            distributed.barrier(self.voters)

@@ -19,6 +19,7 @@ from .history import History, Validation, choose_updates, last_updates, out_of_p
 from .learner import Learner
 from .optimizers import learning_rate
 from .permutation import check, draw, variations
+from .progress import Pace, Progress
 from .ranks import Ranks
 from .settings import Architecture, Permutation, Training
 from .signals import StopSignals
@@ -46,17 +47,6 @@ class Session:
     state: Path
     fingerprint: str  # must change whenever the data or the parent does
     save_seconds: float
-
-
-@dataclass(frozen=True)
-class Progress:
-    update: int
-    updates: int
-    epoch: float
-    loss: float
-    tokens_per_second: float
-    seconds_left: float
-    validation: Validation | None  # set when one was just made
 
 
 def train(
@@ -162,7 +152,7 @@ class _Run:
                 tensor.copy_(checkpoint.tensors.pop(name))
             self.kept = {int(update): kept.clone() for update, kept in checkpoint.tensors.items()}
             logger.info("Resuming after update %d", self.history.updates)
-        self.pace = _Pace(self.history)
+        self.pace = Pace(self.history)
 
     def train(self, signals: StopSignals, score_start: bool) -> None:
         saved = reported = time.monotonic()
@@ -174,6 +164,7 @@ class _Run:
                 self._save()
                 saved = time.monotonic()
             if stopped:
+                self.ranks.wait()  # a launcher kills the other ranks once one has ended
                 raise Interrupted(f"stopped and saved after update {self.history.updates}")
             if finished:
                 return
@@ -284,24 +275,3 @@ def _count_updates(settings: Training, batches: int) -> int:
         return settings.updates
     updates = math.ceil((settings.epochs or DEFAULT_EPOCHS) * batches / settings.accumulate)
     return min(updates, settings.updates or updates)
-
-
-class _Pace:
-    """Speed since this process took the training up, validations included."""
-
-    def __init__(self, history: History) -> None:
-        self.earlier_seconds, self.earlier_updates = history.seconds, history.updates
-        self.start, self.tokens = time.perf_counter(), 0
-
-    def seconds(self) -> float:
-        return self.earlier_seconds + self._elapsed()
-
-    def tokens_per_second(self) -> float:
-        return self.tokens / self._elapsed()
-
-    def seconds_left(self, update: int, updates: int) -> float:
-        done = update - self.earlier_updates
-        return self._elapsed() / done * (updates - update) if done else 0.0
-
-    def _elapsed(self) -> float:
-        return time.perf_counter() - self.start
