@@ -65,8 +65,7 @@ def _cut_ensembles(config, seeds):
 def _cut_german(config):
     _cut_ensembles(config, seeds=2)
     permuted = config["systems"]["permuted"]
-    permuted["only"] = {"scheme": ["random-1-4-1", "set-6", "random-6"]}
-    permuted["grid"]["scheme"]["set-6"] |= {"seeds": [1], "decodings": ["ensemble"]}
+    permuted["only"] = {"scheme": ["random-1-4-1", "random-6"]}
     permuted["grid"]["scheme"]["random-6"] |= {"seeds": [1], "decodings": ["single", "ensemble"]}
 
 
@@ -81,13 +80,15 @@ def _cut_alt(config):
         "teacher": {**hindi, "domain_tags": True},
         "student": {"model.layers": 1, "width": 512},
         "subset-teacher": {
-            "task": "vi-en", "subset": "EH-133k", "transfer": "mxt", "domain_tags": False
+            "task": "vi-en", "subset": "EH-200k", "transfer": "mxt", "domain_tags": False
         },
         "helped": {**hindi, "distilled": "both", "transfer": "ft", "model.layers": 1},
     }  # fmt: skip
     for system, only in kept.items():
         config["systems"][system]["only"] = only
-    config["corpora"]["iitb-en-hi-133k"]["sample"] = 13
+    config["corpora"]["iitb-en-hi-200k"]["sample"] = 20
+    for system in ("student", "helped"):
+        config["systems"][system]["decodings"] = ["greedy"]
 
 
 def _cut_tables(config):
