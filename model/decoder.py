@@ -167,11 +167,8 @@ class Ensemble:
         for index, member in enumerate(members):
             # A GPU waits on launches, so it takes all that fit together. A CPU is bound by its
             # arithmetic, and does better with one packed copy of each model.
-            key = (
-                index
-                if hardware.has_onednn and not STACK
-                else (member.model.architecture, member.tags)
-            )
+            shape = member.model.architecture, member.tags
+            key = index if hardware.has_onednn else shape
             alike.setdefault(key, []).append(member)
         freezer = Freezer(hardware)
         self.groups = [Group(group, freezer) for group in alike.values()]
@@ -207,6 +204,3 @@ class Ensemble:
             mixed = added if mixed is None else mixed.add_(added)
         assert mixed is not None
         return mixed, mixed.new_full((len(mixed),), self.size, dtype=torch.float32)
-
-
-STACK = False

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .beam import BeamSearch, likely_steps
 from .decoder import Ensemble, Member
@@ -85,7 +86,9 @@ class Searcher:
         """On a CPU, several batches with a thread each beat one batch with many threads."""
         search = partial(self._search_within_memory, n_best=n_best)
         if self.device.type != "cpu":
-            return list(map(search, batches))
+            # Not cuDNN's attention, which would plan anew for each step's shape.
+            with sdpa_kernel([SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]):
+                return list(map(search, batches))
         before = torch.get_num_threads()
         threads = self.threads or before
         workers = max(min(threads, len(batches), _MOST_WORKERS), 1)

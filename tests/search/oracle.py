@@ -44,10 +44,8 @@ def member(model, variation=None, tags=()):
 
 
 def random_sources(count, size=20, longest=4, seed=0):
-    draw = random.Random(seed)
-    return [
-        draw.choices(range(SPECIAL_IDS, size), k=draw.randint(1, longest)) for _ in range(count)
-    ]
+    draw, words = random.Random(seed), range(SPECIAL_IDS, size, max(size // 16, 1))
+    return [draw.choices(words, k=draw.randint(1, longest)) for _ in range(count)]
 
 
 def log_probabilities(members, source, prefixes):

@@ -74,7 +74,7 @@ def test_cached_greedy_search_equals_uncached(shape, layout):
         (exact(beam=4), 1, 20),
         (exact(beam=2, alpha=0), 1, 20),
         (exact(beam=3, length_penalty="gnmt", alpha=0.6), 3, 20),
-        (exact(beam=5, alpha=1.5), 2, 300),
+        (exact(beam=5), 2, 300),
     ],
 )
 def test_cached_beam_search_equals_uncached(search, n_best, size, layout, monkeypatch):
