@@ -61,7 +61,7 @@ def versions() -> dict[str, str]:
     found = {"Python": platform.python_version()}
     for package in PACKAGES:
         installed = next(iter(metadata.distributions(name=package)), None)
-        found[package] = installed.version if installed else "not installed"
+        found[package] = installed.version if installed else "(version unknown)"
     return found
 
 
