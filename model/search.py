@@ -23,6 +23,9 @@ _ROWS = {"cpu": 320, "cuda": 8192}
 _CACHE_BYTES = {"cpu": 96 * 2**20, "cuda": 6 * 2**30}
 # More workers than this would queue for Python's lock.
 _MOST_WORKERS = 4
+# Products narrower than this gain nothing from being split over threads, and on a busy machine
+# lose a hundredfold while the threads wait for each other.
+_WIDTH_FOR_THREADS = 512
 
 Sources = Sequence[Sequence[int]]
 
@@ -50,6 +53,7 @@ class Searcher:
         ensemble = Ensemble(members, hardware)
         self._beam_search = BeamSearch(ensemble, settings, [PAD, START, UNKNOWN, *banned])
         shapes = [member.model.architecture for member in members]
+        self._wide = max(shape.width for shape in shapes) >= _WIDTH_FOR_THREADS
         numbers = sum(2 * shape.decoder_layers * shape.width for shape in shapes)
         self._slots = _CACHE_BYTES[self.device.type] // (
             numbers * hardware.attention_dtype.itemsize
@@ -92,7 +96,7 @@ class Searcher:
         before = torch.get_num_threads()
         threads = self.threads or before
         workers = max(min(threads, len(batches), _MOST_WORKERS), 1)
-        torch.set_num_threads(threads // workers)  # new threads start with this too
+        torch.set_num_threads(threads // workers if self._wide else 1)  # new threads inherit this
         try:
             if workers == 1:
                 return list(map(search, batches))

@@ -13,7 +13,7 @@ from stillhouse.model.sequences import END
 from stillhouse.model.settings import Search
 
 # Beams in a batch. A shortlist is the union over a batch, so it pays most in a small one.
-_ROWS = {"cpu": 128, "cuda": 2048}
+_ROWS = {"cpu": 64, "cuda": 2048}
 
 
 class ExportedSearcher:
