@@ -1,6 +1,7 @@
 """What a device is called, and how to compute fastest on it."""
 
 import ctypes
+import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,8 +31,11 @@ def describe(device: torch.device | str) -> str:
     return processor_name()
 
 
-def keep_freed_memory() -> None:
-    """Has glibc reuse large blocks. It would return them, and fault each page in again."""
+def tune_memory() -> None:
+    """Suits this process's memory to steps that need the same large blocks again and again."""
+    # torch's cache in front of oneDNN's own holds about 125 MB at full size, and saves no time.
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+    # glibc would give large blocks back, and then fault each of their pages in again.
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(M_MMAP_THRESHOLD, 1 << 26)

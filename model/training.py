@@ -14,7 +14,7 @@ from torch import Tensor
 
 from .batching import Batches, Pairs
 from .checkpoints import Checkpoint, load_checkpoint, save_checkpoint
-from .hardware import denormals_flushed, keep_freed_memory
+from .hardware import denormals_flushed, tune_memory
 from .history import History, Validation, choose_updates, last_updates, out_of_patience
 from .learner import Learner
 from .optimizers import learning_rate
@@ -69,7 +69,7 @@ def train(
     if not any(mix) or not dev:
         raise ValueError("training needs at least one training pair and one dev pair")
     device = torch.device(session.device)
-    keep_freed_memory()
+    tune_memory()
     with (
         StopSignals() as signals,
         denormals_flushed(),

@@ -2,9 +2,10 @@ import math
 
 import pytest
 import torch
+from torch.nn.functional import cross_entropy
 
 from stillhouse.model.sequences import END, START
-from stillhouse.model.settings import Architecture
+from stillhouse.model.settings import Architecture, Permutation, Variation
 from stillhouse.model.training import TrainingFailed
 from tests.model.reversal import reversal_pairs, run, weights
 
@@ -56,6 +57,18 @@ def test_the_best_checkpoint_is_kept_and_small_gains_use_up_patience(tmp_path):
     model, history = run(tmp_path, updates=20, patience=2, min_gain=0.1, dev_bleu=dev_bleu)
     assert (history.updates, history.chosen_updates) == (8, [6])
     assert torch.equal(weights(model), seen[2])
+
+
+def test_dev_loss_is_the_plain_cross_entropy_of_the_first_variation(tmp_path):
+    first = Variation((1, 0), (1, 0))
+    permutation = Permutation("set", variations=(first, Variation((0, 1), (0, 1))))
+    model, history = run(tmp_path, permutation=permutation, updates=2)
+    dev, losses = reversal_pairs(8, 1), []
+    for line in range(8):
+        source, target = dev.source[line], dev.target[line]
+        logits = model(torch.tensor([[*source, END]]), torch.tensor([[START, *target]]), first)
+        losses += cross_entropy(logits[0], torch.tensor([*target, END]), reduction="none").tolist()
+    assert history.validations[0].dev_loss == pytest.approx(sum(losses) / len(losses), rel=1e-5)
 
 
 def test_dev_loss_can_select(tmp_path):
