@@ -79,9 +79,9 @@ def freeze_linear(parts: Sequence[nn.Linear], hardware: Hardware) -> StackedLine
 
 class Norm:
     def __init__(self, parts: Sequence[nn.Module], hardware: Hardware) -> None:
-        weight, bias = ([part.get_parameter(name) for part in parts] for name in ("weight", "bias"))
-        self.weight = hardware.stack(weight)[:, None].squeeze((0, 1) if len(parts) == 1 else ())
-        self.bias = hardware.stack(bias).view_as(self.weight)
+        shape = (len(parts), 1, -1) if len(parts) > 1 else (-1,)
+        self.weight = hardware.stack([part.get_parameter("weight") for part in parts]).view(shape)
+        self.bias = hardware.stack([part.get_parameter("bias") for part in parts]).view(shape)
 
     def __call__(self, x: Tensor) -> Tensor:
         if self.weight.dim() == 1:

@@ -21,6 +21,9 @@ __all__ = ["Hypothesis", "Member", "Searcher"]
 # of threads or on free memory, so neither does any rounding.
 _ROWS = {"cpu": 320, "cuda": 8192}
 _CACHE_BYTES = {"cpu": 96 * 2**20, "cuda": 6 * 2**30}
+# Large ensembles go past those bytes, up to eight times, to keep this many beams in a batch:
+# with fewer, fetching weights and calling kernels cost more than the arithmetic.
+_FEWEST_ROWS = 100
 # More workers than this would queue for Python's lock.
 _MOST_WORKERS = 4
 # Products narrower than this gain nothing from being split over threads, and on a busy machine
@@ -78,13 +81,17 @@ class Searcher:
         return [by_index[index] for index in range(len(sources))]
 
     def _batches(self, longest_first: Sources, batch_size: int | None) -> Iterator[Sources]:
-        start, beam = 0, self.settings.beam
+        start = 0
         while start < len(longest_first):
-            length = len(longest_first[start])
-            slots = length + beam * likely_steps(length)
-            size = batch_size or max(min(_ROWS[self.device.type] // beam, self._slots // slots), 1)
+            size = batch_size or self._batch_size(len(longest_first[start]))
             yield longest_first[start : start + size]
             start += size
+
+    def _batch_size(self, length: int) -> int:
+        beam = self.settings.beam
+        fitting = self._slots / (length + beam * likely_steps(length))
+        size = max(fitting, min(_FEWEST_ROWS / beam, 8 * fitting), 1)
+        return int(min(size, _ROWS[self.device.type] / beam))
 
     def _search_all(self, batches: list[Sources], n_best: int) -> list[list[list[Hypothesis]]]:
         """On a CPU, several batches with a thread each beat one batch with many threads."""

@@ -94,6 +94,7 @@ def test_models_and_variations_all_count(toy, tmp_path):
         ({"beam": 10**9}, "beam: .*256"),
         ({"length_penalty": "none"}, "length_penalty: .*'power' or 'gnmt'"),
         ({"alpha": float("nan")}, "alpha"),
+        ({"alpha": 1e6}, "alpha"),
         ({"variations": 3}, "has only 2"),
         ({"variations": 0}, "1 to 1,000"),
         ({"variations": 10**12}, "1 to 1,000"),
