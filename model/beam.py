@@ -97,8 +97,9 @@ class BeamSearch:
         scores.masked_fill_((beams.limit <= step)[:, None], -math.inf)
         tokens.masked_fill_(scores == -math.inf, PAD)  # a dead beam may hold an id past the last
         if step > 0:  # so no translation is empty
-            # A beam ends where END does as well as the worst extension that is kept.
-            endings.masked_fill_((endings < scores[:, -1:]) | beams.done[:, None], -math.inf)
+            # A beam ends if that is among the best beamful of all endings and extensions.
+            bar = torch.cat([scores, endings], 1).topk(scores.shape[1]).values[:, -1:]
+            endings.masked_fill_((endings < bar) | beams.done[:, None], -math.inf)
             self._record(beams, endings, step)
         count, width = scores.shape
         own_slots = self.own_slots[:width, :width].expand(count, -1, -1)
@@ -175,7 +176,7 @@ def likely_steps(source_length: int) -> int:
 
 
 def _log(odds: Tensor) -> Tensor:
-    """Finite for odds that have underflowed to 0, and -inf for the negative ones that are closed."""
+    """Finite for odds that have underflowed to 0, and -inf for the closed, negative ones."""
     return (odds.float() + 1e-37).log_().nan_to_num_(nan=-math.inf)
 
 

@@ -91,9 +91,10 @@ def beam(members, source, search, limit, n_best):
             for token in range(SPECIAL_IDS, len(row))
         ]
         live = sorted(grown, reverse=True)[: search.beam] if step < limit else []
-        for (total, ids), row in pairs:
-            if ids and (len(live) < search.beam or total + row[END] >= live[-1][0]):
-                ended.append(((total + row[END]) / penalty(step + 1, search), ids))
+        endings = [(total + row[END], [*ids, END]) for (total, ids), row in pairs if ids]
+        for total, ids in sorted(live + endings, reverse=True)[: search.beam]:
+            if ids[-1] == END:
+                ended.append((total / penalty(step + 1, search), ids[:-1]))
         ended.sort(reverse=True)
         if not live or (
             len(ended) >= search.beam

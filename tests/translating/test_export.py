@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 
@@ -45,6 +46,18 @@ def test_a_float32_export_translates_as_we_do(tmp_path, shape, variation):
     for source, (best,) in zip(SOURCES[:4], theirs, strict=False):
         expected = score_among_open_ids(folder, variation, source, best.tokens)
         assert best.score == pytest.approx(expected, abs=1e-4)
+
+
+def test_our_beam_finds_what_ctranslate2s_does_or_better(toy, tmp_path):
+    export_model(toy, tmp_path, quantization="float32")
+    unsure = [source for source, _ in pairs(40)]
+    unsure = [f"{first} {second}" for first, second in itertools.pairwise(unsure)]
+    ours, theirs = (
+        Translator.load(path, beam=3, precision="float32").n_best(unsure, 1)
+        for path in (toy, tmp_path)
+    )
+    for (our,), (their,) in zip(ours, theirs, strict=True):
+        assert our.text == their.text or our.score > their.score
 
 
 @pytest.mark.parametrize("penalty", ["power", "gnmt"])
