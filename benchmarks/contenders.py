@@ -22,7 +22,7 @@ def eole_training(bench: Bench, job: TrainJob) -> Contender:
 
 
 def fairseq_training(bench: Bench, job: TrainJob) -> Contender:
-    job = replace(job, corpus=_binarised(bench, job.corpus))
+    job = replace(job, corpus=binarised(bench, job.corpus))
     return Contender("fairseq", "fairseq_train", job, FAIRSEQ.python(bench))
 
 
@@ -41,7 +41,7 @@ def fairseq_search(bench: Bench, job: SearchJob, sharded: bool = False) -> Conte
     return Contender(name, "fairseq_search", job, FAIRSEQ.python(bench))
 
 
-def _binarised(bench: Bench, corpus: Corpus) -> Corpus:
+def binarised(bench: Bench, corpus: Corpus) -> Corpus:
     def make(folder: Path) -> None:
         write_lines(folder / "symbols", (f"{symbol} 1" for symbol in read_lines(corpus.symbols)))
         subprocess.run(

@@ -1,10 +1,12 @@
 """The sentences that are searched, and the figures that a run gives."""
 
+from dataclasses import replace
 from itertools import islice
 
-from benchmarks.corpora import bleu
-from benchmarks.jobs import Corpus
-from benchmarks.race import Run
+from benchmarks.bench import Bench
+from benchmarks.corpora import bleu, multi30k
+from benchmarks.jobs import Corpus, SearchJob
+from benchmarks.race import Contender, Run, race
 from benchmarks.results import Figure
 from stillhouse.files import read_lines
 
@@ -28,3 +30,12 @@ def search_speed(corpus: Corpus, run: Run, subwords: bool = True) -> Figure:
     """The first lap is of the test set."""
     score = bleu(corpus, "test", run.laps[0].lines, subwords)
     return Figure(run.name, run.rate, run.megabytes, score)
+
+
+def search_bleu(bench: Bench, search: Contender, split: str) -> float:
+    """On Multi30k."""
+    corpus = multi30k(bench)
+    assert isinstance(search.job, SearchJob)
+    job = replace(search.job, laps=search_laps(corpus, split))
+    [run] = race(bench, [replace(search, job=job)], laps=1)
+    return bleu(corpus, split, run.laps[0].lines, subwords=True)

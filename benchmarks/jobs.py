@@ -49,7 +49,7 @@ class TrainJob:
     batch_tokens: int
     optimizer: Literal["adam", "muon"] = "adam"
     bf16: bool = True
-    autocast: bool = True  # Eole's choice: float32 weights under autocast, or bf16 weights
+    autocast: bool = False  # Eole's choice: float32 weights under autocast, or bf16 weights
     permute: bool = False
     device: str = "cpu"
     warm_updates: int = 0  # made before the first timed lap; with 0 the whole training is one lap

@@ -9,9 +9,9 @@ from benchmarks.corpora import alt, multi30k, wide_multi30k
 from benchmarks.figures import search_laps, search_speed
 from benchmarks.jobs import Corpus, SearchJob
 from benchmarks.models import alt_model, multi30k_model, wide_model
+from benchmarks.peer_models import eole_model
 from benchmarks.race import Contender, race
 from benchmarks.results import Comparison, Figure, Target
-from benchmarks.rows.quality import eole_model
 
 
 def beam(bench: Bench) -> Iterator[Comparison]:

@@ -14,12 +14,12 @@ from benchmarks.results import Comparison, Figure, Target
 from stillhouse.model.settings import PRESETS
 
 # The batch sizes at which each peer is fastest.
-EOLE_TINY, FAIRSEQ_TINY = 768, 768
+EOLE_TINY, FAIRSEQ_TINY = 512, 512
 EOLE_IWSLT, FAIRSEQ_IWSLT = 2048, 1024
 
 
 def train_tiny(bench: Bench) -> Iterator[Comparison]:
-    job = _tiny_job(bench, multi30k(bench))
+    job = replace(_tiny_job(bench, multi30k(bench)), warm_updates=bench.size(60, 1))
     contenders = [our_training(job), *_tiny_peers(bench, job), _ceiling(job)]
     ours, eole, fairseq, ceiling = _speeds(bench, contenders, laps=8)
     work = "Train `tiny`"
@@ -78,12 +78,14 @@ def _against_peers(bench: Bench, work: str, job: TrainJob, target: Target) -> It
 
 
 def _tiny_job(bench: Bench, corpus: Corpus) -> TrainJob:
-    return replace(our_job(corpus), warm_updates=bench.size(30, 1), lap_seconds=bench.size(1, 0))
+    return replace(our_job(corpus), warm_updates=bench.size(20, 1), lap_seconds=bench.size(1, 0))
 
 
 def _tiny_peers(bench: Bench, job: TrainJob) -> list[Contender]:
+    # bf16 kernels are prepared once for each shape, so Eole warms up on as many tokens as we do.
+    updates = job.warm_updates * job.batch_tokens // EOLE_TINY
     return [
-        eole_training(bench, replace(job, batch_tokens=EOLE_TINY)),
+        eole_training(bench, replace(job, batch_tokens=EOLE_TINY, warm_updates=updates)),
         fairseq_training(bench, replace(job, batch_tokens=FAIRSEQ_TINY)),
     ]
 

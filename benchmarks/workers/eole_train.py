@@ -13,7 +13,7 @@ from benchmarks.jobs import DROPOUT, LABEL_SMOOTHING, SEED, TrainJob
 from benchmarks.turns import TrainingLaps, Turns
 from stillhouse.files import read_lines
 
-LEARNING_RATE, WARM_UP = 0.004, 0.15
+LEARNING_RATE, WARM_UP = 0.003, 0.15
 
 
 def configure(job: TrainJob, pairs: int, updates: int) -> TrainConfig:
@@ -52,7 +52,9 @@ def configure(job: TrainJob, pairs: int, updates: int) -> TrainConfig:
         "warmup_steps": max(1, round(WARM_UP * updates)),
         "train_steps": updates,
         "max_grad_norm": 1,
-        "param_init_method": "xavier_uniform",
+        # With Xavier's, the embeddings start too small to learn much in four epochs.
+        "param_init_method": "normal",
+        "param_init": shape.width**-0.5,
         "dropout": [DROPOUT],
         "attention_dropout": [0.0],
         "label_smoothing": LABEL_SMOOTHING,
