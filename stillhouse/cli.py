@@ -8,7 +8,7 @@ from stillhouse.commands.check import check
 from stillhouse.commands.export import export
 from stillhouse.commands.init import init
 from stillhouse.commands.pairs import pairs
-from stillhouse.commands.run import run
+from stillhouse.commands.run import PassingOn, run
 from stillhouse.commands.settings import settings
 from stillhouse.commands.translate import translate
 from stillhouse.errors import UserError
@@ -23,7 +23,7 @@ app = typer.Typer(
 app.command()(init)
 app.command()(check)
 app.command()(pairs)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run)
+app.command(cls=PassingOn)(run)
 app.command()(translate)
 app.command()(export)
 app.command()(settings)

@@ -6,11 +6,23 @@ import os
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from stillhouse.errors import UserError
 from stillhouse.running.installed import WORKFLOW, find_config, recipes
+
+
+class PassingOn(TyperCommand):
+    """Keeps the arguments as typed. Click would drop the `--` that ends a Snakemake option."""
+
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        if "--help" in arguments:
+            return super().parse_args(context, ["--help"])
+        context.args = arguments
+        return arguments
 
 
 def run(context: typer.Context) -> None:
