@@ -74,7 +74,9 @@ def alone(bench: Bench, contender: Contender) -> Run:
 
 def environment(bench: Bench) -> dict[str, str]:
     path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
-    return {**os.environ, "OMP_NUM_THREADS": str(bench.threads), "PYTHONPATH": path}
+    variables = {**os.environ, "OMP_NUM_THREADS": str(bench.threads), "PYTHONPATH": path}
+    variables.pop("GOMP_SPINCOUNT", None)  # importing Stillhouse set it; peers keep their own
+    return variables
 
 
 @dataclass(frozen=True)

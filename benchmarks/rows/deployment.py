@@ -17,7 +17,7 @@ from benchmarks.race import Contender, Run, environment, race
 from benchmarks.results import Comparison, Figure, Target
 
 SCRIPT = "CTranslate2 script"
-SCRIPT_BATCH_SIZE = 32
+SCRIPT_BATCH_SIZE = 8
 
 
 def exported(bench: Bench) -> Iterator[Comparison]:

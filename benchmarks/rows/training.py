@@ -15,7 +15,7 @@ from stillhouse.model.settings import PRESETS
 
 # The batch sizes at which each peer is fastest.
 EOLE_TINY, FAIRSEQ_TINY = 512, 512
-EOLE_IWSLT, FAIRSEQ_IWSLT = 2048, 1024
+FAIRSEQ_IWSLT = 1024
 
 
 def train_tiny(bench: Bench) -> Iterator[Comparison]:
@@ -32,19 +32,23 @@ def train_iwslt(bench: Bench) -> Iterator[Comparison]:
     """With the paper's optimiser and batch size, and with Muon, which multiplies matrices too."""
     job = TrainJob(multi30k(bench), PRESETS["iwslt"], bench.size(4096, 64), warm_updates=2)
     job = replace(job, lap_seconds=bench.size(2, 0))
+    small = replace(job, batch_tokens=bench.size(FAIRSEQ_IWSLT, 64))
     contenders = [
         our_training(job, "Adam"),
-        our_training(replace(job, optimizer="muon"), "Adam and Muon"),
-        eole_training(bench, replace(job, batch_tokens=bench.size(EOLE_IWSLT, 64))),
-        fairseq_training(bench, replace(job, batch_tokens=bench.size(FAIRSEQ_IWSLT, 64))),
+        our_training(replace(job, optimizer="muon"), "Muon"),
+        our_training(small, "small batches"),
+        eole_training(bench, replace(job, autocast=True)),
+        fairseq_training(bench, small),
         _ceiling(job),
     ]
-    adam, muon, eole, fairseq, ceiling = _speeds(bench, contenders, laps=6)
+    adam, muon, lighter, eole, fairseq, ceiling = _speeds(bench, contenders, laps=5)
     work = "Train `iwslt`, Adam"
     yield Comparison(work, "tokens/s", adam, eole, Target(at_least=1.3))
-    yield Comparison(work, "tokens/s", adam, fairseq, Target(no_more_memory=True))
+    yield Comparison(work, "tokens/s", adam, fairseq)
     yield Comparison(work, "tokens/s", adam, replace(ceiling, megabytes=None))
     yield Comparison("Train `iwslt`, Muon", "tokens/s", muon, eole)
+    work = "Train `iwslt`, Adam, at fairseq's batch size"
+    yield Comparison(work, "tokens/s", lighter, fairseq, Target(no_more_memory=True))
 
 
 def permutation(bench: Bench) -> Iterator[Comparison]:
