@@ -106,10 +106,11 @@ def test_two_ranks_train_the_model_that_one_does(tmp_path, monkeypatch):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_the_workflow_trains_and_translates_on_a_gpu_that_it_finds(tmp_path):
     write_corpus(tmp_path, "small", "town", 300)
-    systems = "systems: {a: {data: small, permute: true, training.updates: 200}}\n"
+    learner = "model.width: 64, training: {updates: 400, validate_every: 200}"
+    systems = f"systems: {{a: {{data: small, permute: true, {learner}}}}}\n"
     decodings = "decodings: {both: {variations: 2}}\ncompute: {jobs_per_gpu: 2}"
     (tmp_path / "my.yaml").write_text(CORPUS + MINIATURE + systems + decodings)
     run(tmp_path, env={"CUDA_VISIBLE_DEVICES": os.environ.get("CUDA_VISIBLE_DEVICES", "0")})
     (row,) = scores(tmp_path / "results")
     assert torch.cuda.get_device_name(0) in row["hardware"]
-    assert float(row["chrf"]) > 10
+    assert float(row["chrf"]) > 15  # about 29 on a CPU
