@@ -11,7 +11,7 @@ corpora:
 defaults:
   text: {merges: 3000}
   model: {preset: tiny}
-  training: {epochs: 20, dropout: 0.2}
+  training: {epochs: 30, dropout: 0.2}
 
 systems:
   baseline:

@@ -6,7 +6,7 @@ rule translate:
         experiment.done("translate"),
     log:
         experiment.log("translate"),
-    threads: experiment.compute.translation_threads
+    threads: experiment.threads
     resources:
         mem_mb=8000,
         runtime=120,

@@ -26,7 +26,6 @@ rule scores:
         experiment.inputs_of("tables/scores.csv"),
     output:
         report(experiment.path_of("tables/scores.csv"), category="Tables"),
-        directory(experiment.path_of("translations")),
     log:
         experiment.log("scores", "scores"),
     localrule: True

@@ -6,7 +6,7 @@ rule train:
         experiment.done("train"),
     log:
         experiment.log("train"),
-    threads: experiment.training_threads
+    threads: experiment.threads
     resources:
         mem_mb=8000,
         runtime=240,

@@ -32,9 +32,11 @@ def from_shards(shards: Sequence[Path], total: int) -> list[str]:
     return targets
 
 
-def from_outside(path: str, as_read: Iterable[Pair], kept: Iterable[Pair]) -> list[str]:
+def from_outside(
+    path: str, encoding: str | None, as_read: Iterable[Pair], kept: Iterable[Pair]
+) -> list[str]:
     """The lines of `path` that belong to the `kept` pairs. It has one for each pair as read."""
-    lines, pairs = list(read_text(Path(path).expanduser(), None)), list(as_read)
+    lines, pairs = list(read_text(Path(path).expanduser(), encoding)), list(as_read)
     while len(lines) > len(pairs) and not lines[-1]:
         lines.pop()
     if len(lines) != len(pairs):

@@ -8,7 +8,7 @@ def distil(job: Job[Distil]) -> None:
     pairs = list(job.pairs(corpus))
     if isinstance(step.translations, LocalFile):
         path, read = step.translations.path, job.pairs(corpus.corpus)
-        targets = distillation.from_outside(path, read, pairs)
+        targets = distillation.from_outside(path, step.encoding, read, pairs)
     else:
         shards = [job.folder(shard) / "translations.txt" for shard in step.translations]
         targets = distillation.from_shards(shards, len(pairs))

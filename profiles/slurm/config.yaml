@@ -19,9 +19,6 @@ default-resources:
   mem_mb: 2000
   runtime: 30
 
-set-threads:
-  train: 4
-
 set-resources:
   train:
     mem_mb: 8000

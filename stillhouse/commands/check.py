@@ -23,6 +23,7 @@ def check(config: Annotated[str, typer.Argument(help="A config file or a recipe'
     print("Corpora")
     for name in plan.config.corpora:
         print(f"  {name}: {_describe_corpus(plan, name)}")
+    _check_outside_translations(plan)
     print("Trainings")
     stages = [step for step in plan.steps.values() if isinstance(step, Train)]
     for stage in stages:
@@ -53,6 +54,21 @@ def _describe_corpus(plan: "Plan", name: str) -> str:
     if corpus.sample:
         parts.append(f"a sample of {corpus.sample:,}")
     return ", ".join(parts)
+
+
+def _check_outside_translations(plan: "Plan") -> None:
+    from stillhouse.corpora.datasets import is_url
+    from stillhouse.corpora.readers import read_pairs
+    from stillhouse.plan.steps import LocalFile
+
+    for distilled in plan.distilled:
+        step, origin = distilled.step, plan.config.corpora[distilled.corpus]
+        if isinstance(step.translations, LocalFile) and origin.train and not is_url(origin.train):
+            from stillhouse.distillation import from_outside
+
+            from_outside(
+                step.translations.path, step.encoding, read_pairs(origin.train, origin), ()
+            )
 
 
 def _describe_stage(stage: "Train") -> str:

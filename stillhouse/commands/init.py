@@ -21,6 +21,9 @@ def init(
         tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Language codes.")
     ] = None,
     helper: Annotated[str | None, typer.Option(help="A larger corpus to learn from too.")] = None,
+    helper_languages: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="If they differ.")
+    ] = None,
     config: Annotated[Path, typer.Option(help="The file to write.")] = Path("my.yaml"),
 ) -> None:
     """Write a commented config for your own files."""
@@ -32,9 +35,12 @@ def init(
 
     if train and not languages:
         raise UserError("name the source and the target language, as in `--languages de en`.")
-    languages = validate(Origin, {"languages": languages or ("de", "en")}).languages
-    for path in filter(None, (train, helper)):
-        files_of(path, languages)
+    languages = languages or ("de", "en")
+    helper_languages = helper_languages or languages
+    for path, codes in ((train, languages), (helper, helper_languages)):
+        validate(Origin, {"languages": codes})
+        if path:
+            files_of(path, codes)
     if config.exists():
         raise UserError(f"{config} exists. Name another file with --config.")
     environment = Environment(keep_trailing_newline=True)
@@ -42,7 +48,11 @@ def init(
     template = (files("stillhouse.config") / "starter.yaml.jinja").read_text(encoding="utf-8")
     name = shlex.quote(str(config))
     text = environment.from_string(template).render(
-        name=name, languages=languages, train=train or _PLACEHOLDER, helper=helper
+        name=name,
+        languages=languages,
+        train=train or _PLACEHOLDER,
+        helper=helper,
+        helper_languages=helper_languages,
     )
     config.write_text(text, encoding="utf-8")
     first = "" if train else "Set `languages` and `train` in it. "

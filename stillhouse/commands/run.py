@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ class PassingOn(TyperCommand):
 def run(context: typer.Context) -> None:
     """Run an experiment: stillhouse run CONFIG, then any Snakemake options.
 
-    CONFIG is a file or a recipe's name. Without it, the default experiment runs. After an
+    CONFIG is a file or a recipe's name. Without it, config.yaml runs, or else `default`. After an
     interruption the same command carries on. Useful options: -n (show what would run), --cores N
     (default: all), --resources gpu=N, --profile slurm, --config output=FOLDER.
     """
@@ -54,17 +55,23 @@ def run(context: typer.Context) -> None:
 
 
 def _split(arguments: list[str]) -> tuple[str, list[str]]:
+    if any(word.startswith("--configfile") for word in arguments):
+        raise UserError("name one config, before the options: stillhouse run CONFIG [options].")
     if arguments and not arguments[0].startswith("-"):
         return arguments[0], arguments[1:]
     for word in arguments:
         if word.endswith((".yaml", ".yml")) or word in recipes():
             raise UserError(f"name the config first: stillhouse run {word} [options].")
-    return "default", arguments
+    # The default experiment's models would take the place of theirs.
+    if Path("my.yaml").exists():
+        raise UserError("name the config: `stillhouse run my.yaml`, or `stillhouse run default`.")
+    return "config.yaml" if Path("config.yaml").exists() else "default", arguments
 
 
 def _cores(options: list[str]) -> list[str]:
     """All cores, unless a later option or a profile says otherwise."""
-    elsewhere = any(word.startswith(("--profile", "--executor", "-e")) for word in options)
+    others = ("--profile", "--executor", "-e", "--jobs", "-j")
+    elsewhere = any(word.startswith(others) for word in options)
     return [] if elsewhere or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
 
 
@@ -82,6 +89,8 @@ def _with_our_profiles(options: list[str]) -> list[str]:
     words = [w for o in options for w in (o.split("=", 1) if o.startswith("--profile=") else [o])]
     for place, word in enumerate(words[1:], 1):
         ours = WORKFLOW / "profiles" / word.removeprefix("profiles/")
-        if words[place - 1] == "--profile" and not Path(word).exists() and ours.is_dir():
-            words[place] = str(ours)
+        if words[place - 1] == "--profile" and ours.is_dir():
+            if ours.name == "slurm" and not find_spec("snakemake_executor_plugin_slurm"):
+                raise UserError("this needs the `slurm` extra: pip install '.[slurm]'.")
+            words[place] = word if Path(word).exists() else str(ours)
     return words

@@ -17,7 +17,7 @@ class Compute(Settings):
     """`auto` uses the GPUs present, else the CPU. `cuda` refuses to run without a GPU."""
     training_threads: int | None = Field(None, ge=1)
     """CPU threads for one training. Unset, `--cores` is shared between the trainings that can
-    start at once, up to 8 each."""
+    run side by side, up to 8 each; on a cluster, 4. A job on a local GPU takes one."""
     translation_threads: int = Field(2, ge=1)
     """CPU threads for one translation, within `--cores`."""
     gpus_per_training: int = Field(1, ge=1)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML, SafeConstructor, YAMLError
 
 from stillhouse.config.experiment import Config
 from stillhouse.errors import UserError
@@ -15,6 +15,13 @@ from stillhouse.errors import UserError
 MAX_BYTES = 1_000_000
 M = TypeVar("M", bound=BaseModel)
 Location = Sequence[str | int]
+
+
+class _DatesAsText(SafeConstructor):
+    pass
+
+
+_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -25,7 +32,9 @@ def read_config(path: Path) -> dict[str, Any]:
         raise UserError(f"{path}: a config may have {MAX_BYTES:,} bytes. Is this a data file?")
     try:
         with path.open("rb") as file:
-            raw = YAML(typ="safe", pure=True).load(file)
+            reader = YAML(typ="safe", pure=True)
+            reader.Constructor = _DatesAsText
+            raw = reader.load(file)
     except YAMLError as error:
         raise UserError(
             f"{path} is not valid YAML in UTF-8, indented with spaces:\n{error}"

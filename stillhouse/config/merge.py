@@ -9,6 +9,8 @@ from stillhouse.model.settings import PRESETS
 
 Raw = dict[str, Any]
 _PRESET_KEYS = ("encoder_layers", "decoder_layers", "width", "feed_forward", "heads")
+# What a heading stands for when all its lines are commented out.
+_EMPTY: Raw = {"helper": [], "text": {}, "model": {}, "training": {}, "fine_tuning": {}, "grid": {}}
 
 
 def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> Raw:
@@ -20,9 +22,14 @@ def merge(lower: Mapping[str, Any], upper: Mapping[str, Any]) -> Raw:
     return merged
 
 
-def merge_system(*layers: Mapping[str, Any]) -> Raw:
+def own_settings(*layers: Mapping[str, Any]) -> Raw:
+    """What a system sets itself: as written, then its grid's values."""
+    return reduce(merge, map(_spell_out, layers), {})
+
+
+def merge_system(defaults: Mapping[str, Any], own: Mapping[str, Any]) -> Raw:
     # Spelled out layer by layer, so that a system's `layers` beats the default `encoder_layers`.
-    system: Raw = reduce(merge, map(_spell_out, layers), {})
+    system = merge(with_preset(_spell_out(defaults)), with_preset(_spell_out(own)))
     training, fine_tuning = system.get("training", {}), system.get("fine_tuning", {})
     if isinstance(training, dict) and isinstance(fine_tuning, dict):
         system["fine_tuning"] = training | fine_tuning
@@ -32,8 +39,18 @@ def merge_system(*layers: Mapping[str, Any]) -> Raw:
     return system
 
 
+def with_preset(raw: Raw) -> Raw:
+    model = raw.get("model")
+    if isinstance(model, dict) and (preset := PRESETS.get(str(model.get("preset")))):
+        return merge({"model": {key: asdict(preset)[key] for key in _PRESET_KEYS}}, raw)
+    return raw
+
+
 def _spell_out(layer: Mapping[str, Any]) -> Raw:
     raw: Raw = reduce(merge, (_nest(str(key), value) for key, value in layer.items()), {})
+    for key, empty in _EMPTY.items():
+        if key in raw and raw[key] is None:
+            raw[key] = empty
     for key in ("data", "helper"):
         if isinstance(raw.get(key), str):
             raw[key] = {"corpus": raw[key]}
@@ -43,13 +60,9 @@ def _spell_out(layer: Mapping[str, Any]) -> Raw:
             raw[key] = {}
         elif switch in ("false", "no", "off"):
             raw[key] = None
-    if isinstance(model := raw.get("model"), dict):
-        model = _for_both_stacks(model, "layers")
-        if preset := PRESETS.get(str(model.get("preset"))):
-            model = {key: asdict(preset)[key] for key in _PRESET_KEYS} | model
-        raw["model"] = model
-    if isinstance(permute := raw.get("permute"), dict):
-        raw["permute"] = _for_both_stacks(permute, "pools")
+    for key, short in (("model", "layers"), ("permute", "pools")):
+        if isinstance(raw.get(key), dict):
+            raw[key] = _for_both_stacks(raw[key], short)
     return raw
 
 

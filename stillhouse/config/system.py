@@ -1,5 +1,6 @@
 """The settings of a system and of a decoding."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -63,6 +64,8 @@ class Data(Settings):
     """The decoding that the teacher uses. Unset, beam 4, with 5 variations if it is permuted."""
     translations: str | None = None
     """A file that replaces the target side: a line for each pair that `stillhouse pairs` prints."""
+    encoding: str | None = None
+    """Of that file, if it is neither UTF-8 nor UTF-16 with its mark."""
 
     @model_validator(mode="after")
     def _has_one_source(self) -> "Data":
@@ -136,8 +139,8 @@ class System(Settings):
             raise ValueError(f"set `{ways[0]}` or `{ways[1]}`, not both")
         if self.data is None and not (self.ensemble or self.best_of or self.folder):
             raise ValueError("set `data` to the name of a corpus")
-        if self.over and not self.best_of:
-            raise ValueError("`over` needs `best_of`")
+        if len(self.ensemble) == 1:
+            raise ValueError("an `ensemble` lists two or more systems, by their full names")
         return self
 
     @property
@@ -156,3 +159,19 @@ class System(Settings):
         named += [(use.distilled_by, "helper.distilled_by") for use in self.helper]
         named += [(self.data.distilled_by, "data.distilled_by")] if self.data else []
         return {name: key for name, key in named if name}
+
+
+# Settings that do something only beside another: when they do, and what they need.
+CONDITIONAL: dict[str, tuple[Callable[[System], object], str]] = {
+    **dict.fromkeys(
+        ("helper", "text", "vocabulary_corpora", "model", "permute", "training"),
+        (lambda system: system.trains, "a system that is trained here"),
+    ),
+    **dict.fromkeys(
+        ("transfer", "oversample", "domain_tags"), (lambda system: system.helper, "a `helper`")
+    ),
+    "fine_tuning": (lambda s: s.helper and s.transfer != "mxt", "`transfer: ft` or `mxft`"),
+    "over": (lambda system: system.best_of, "`best_of`"),
+    "data.decoding": (lambda system: system.uses[0].distilled_by, "`distilled_by`"),
+    "permute.set_size": (lambda s: s.permute and s.permute.order == "set", "`order: set`"),
+}

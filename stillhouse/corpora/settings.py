@@ -51,6 +51,15 @@ class Origin(Settings):
     encoding: str | None = None
     """Encoding of the text files that have no byte-order mark, such as `cp1252`. Unset, UTF-8."""
 
+    @field_validator("languages")
+    @classmethod
+    def _two_languages(cls, languages: tuple[str, str]) -> tuple[str, str]:
+        if (code := languages[0].lower()) == languages[1].lower():
+            raise ValueError(
+                f"the two codes must differ; for one language write [{code}-a, {code}-b]"
+            )
+        return languages
+
     @field_validator("columns")
     @classmethod
     def _two_columns(cls, columns: tuple[str, str] | None) -> tuple[str, str] | None:

@@ -49,7 +49,9 @@ def _draw(missing: list[str], languages: Sequence[str], out: Path) -> None:
             f"{' and '.join(f'`{split}`' for split in missing)} to your own."
         )
     size = min(len(pool) // _ONE_IN, _MOST_PAIRS)
-    for index, split in enumerate(missing):
+    for split in missing:
+        # Each has its own place, so that a test set drawn alone is not an earlier run's dev set.
+        index = ("dev", "test").index(split)
         write_pairs(pool[index * size : (index + 1) * size], out, split, languages)
         log.info("Drew %s pairs for the %s set", f"{size:,}", split)
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from os.path import realpath
+from pathlib import Path
 
 from stillhouse.config.experiment import Config
 from stillhouse.config.system import DEFAULT_DECODINGS, Decoding
@@ -9,7 +11,7 @@ from stillhouse.errors import UserError, blaming
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Grids, Point
 from stillhouse.plan.plan import Plan, Result
-from stillhouse.plan.steps import Clean, Export, Score, Train, Translate
+from stillhouse.plan.steps import Adopt, Clean, Export, Score, Train, Translate
 from stillhouse.plan.survey import Survey
 from stillhouse.plan.systems import Systems
 from stillhouse.tables import selection
@@ -39,10 +41,24 @@ def build_plan(config: Config, survey: Survey | None = None) -> Plan:
     scores = [score for result in plan.results + plan.studies for score in result.scores]
     for step in [*plan.published.values(), *scores]:
         plan.add(step)
+    _check_places(plan, survey)
     cleaned = {step.key for step in plan.steps.values() if isinstance(step, Clean)}
     plan.cleaned = {n: corpora.clean(n) for n in config.corpora if corpora.clean(n).key in cleaned}
     plan.read = {name: read for name, read in corpora.read.items() if read.key in plan.steps}
     return plan
+
+
+def _check_places(plan: Plan, survey: Survey) -> None:
+    if survey.has_file(plan.config.output):
+        raise UserError(f"output: {plan.config.output} is a file. Name a folder.")
+    adopted = [step.folder.path for step in plan.steps.values() if isinstance(step, Adopt)]
+    published = {realpath(plan.output / name) for name in plan.published} if adopted else set()
+    for path in adopted:
+        if realpath(Path(path).expanduser()) in published:
+            raise UserError(
+                f"systems: {path} is read, but this experiment writes it too. Name its system "
+                "instead, or a copy of the folder."
+            )
 
 
 def _publish(plan: Plan, systems: Systems, point: Point) -> None:

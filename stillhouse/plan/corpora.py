@@ -70,10 +70,10 @@ class Corpora:
 
     def _dev_and_test(self, name: str) -> Read | None:
         origin, whole = self.origins[name], self.read[name]
+        if not whole.draws and splits_of(origin) == ("train",):
+            return None
         if whole.draws or origin.dataset or not origin.train:
             return whole
-        if not (origin.dev or origin.test):
-            return None
         # Read apart from `train`, so that new training data leaves other corpora's systems alone.
         apart = origin.model_copy(update={"train": None})
         names = {file.name for file in remotes(apart)}
@@ -103,6 +103,8 @@ def _sets_needed(point: Point) -> Iterable[tuple[str, str, str]]:
             yield use.corpus, "train", key
             if index == 0 or (index == 1 and system.transfer != "mxt"):
                 yield use.corpus, "dev", key
+            if index == 0:  # even unscored, so that scoring it later does not change its training
+                yield use.corpus, "test", key
         if index == 0 and system.decodings != ():
             yield from ((use.corpus, split, key) for split in system.score_on)
     yield from ((name, "test", "test_sets") for name in system.test_sets)

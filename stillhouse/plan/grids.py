@@ -9,15 +9,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
-from pathlib import Path
 from typing import Any
 
 from stillhouse.config.base import as_label
 from stillhouse.config.experiment import Config
 from stillhouse.config.load import Location, suggest, validate
-from stillhouse.config.merge import Raw, merge_system
-from stillhouse.config.system import Data, System
-from stillhouse.errors import UserError
+from stillhouse.config.merge import Raw, merge_system, own_settings
+from stillhouse.config.system import CONDITIONAL, Data, System
+from stillhouse.errors import UserError, blaming
 from stillhouse.plan.plan import Variant
 from stillhouse.plan.survey import Survey
 
@@ -82,6 +81,7 @@ class Grids:
             self.trail.append(name)
             points = [linked for point in self._own_points(name) for linked in self._link(point)]
             self.families[name] = [self._name_corpora(point) for point in _filter(name, points)]
+            _refuse_idle_settings(self.families[name])
             self.trail.pop()
         return self.families[name]
 
@@ -93,13 +93,13 @@ class Grids:
         for labels in product(*axes.values()):
             at = dict(zip(axes, labels, strict=True))
             layers = [written, *(axes[axis][label] for axis, label in at.items())]
-            own = merge_system(*layers)
+            own = own_settings(*layers)
 
             def prefix(where: Location, own: Raw = own) -> str:
                 inherited = where and where[0] in self.config.defaults and where[0] not in own
                 return "defaults." if inherited else f"systems.{name}."
 
-            system = validate(System, merge_system(self.config.defaults, *layers), prefix)
+            system = validate(System, merge_system(self.config.defaults, own), prefix)
             yield Point(name, system, own, at, named)
 
     def _link(self, point: Point) -> list[Point]:
@@ -122,7 +122,9 @@ class Grids:
         if name in points:
             return [(points[name], {})]
         if self.survey.has_folder(name):
-            return [(Point(Path(name).name, System(folder=name), {}), {})]
+            with blaming(f"systems.{point.family}.{key}"):
+                self.survey.model(name)
+            return [(Point(name.lstrip("./~")[-120:], System(folder=name), {}), {})]
         hint = suggest(name, points or self.config.systems)
         raise point.error(key, f"`{name}` is neither a system nor a model folder. {hint}")
 
@@ -134,6 +136,8 @@ class Grids:
             if use.corpus is None:
                 teacher = point.links[use.distilled_by or ""].system
                 theirs = (teacher.helper if key == "helper" else ()) or teacher.uses
+                if key == "helper" and len(teacher.helper) > 1:
+                    raise point.error(key, "the teacher has several helpers. Name a `corpus`.")
                 use = use.model_copy(update={"corpus": theirs[0].corpus if theirs else None})
             if use.corpus not in self.config.corpora:
                 hint = suggest(use.corpus, self.config.corpora)
@@ -144,6 +148,8 @@ class Grids:
         if system.best_of or (system.ensemble and not data):
             first = point.rivals[0].teacher if point.rivals else point.links[system.ensemble[0]]
             assert first
+            if not first.system.uses and not system.test_sets:
+                raise point.error("data", "name the corpus whose test set scores this system.")
             originals = [Data(corpus=use.corpus) for use in first.system.uses]
             data, helper = next(iter(originals), None), tuple(originals[1:])
         update = {
@@ -229,3 +235,12 @@ def _filter(family: str, points: list[Point]) -> list[Point]:
     if kept := list(filter(wanted, points)):
         return kept
     raise UserError(f"systems.{family}: no system is left. Check the labels in `only` and `grid`.")
+
+
+def _refuse_idle_settings(points: list[Point]) -> None:
+    """A setting that changes none of a family's systems is a mistake, and easy to overlook."""
+    for key, (applies, needs) in CONDITIONAL.items():
+        group, _, inner = key.partition(".")
+        setters = [p for p in points if (own := p.own.get(group)) and (not inner or inner in own)]
+        if setters and not any(applies(point.system) for point in setters):
+            raise setters[0].error(key, f"this needs {needs}, and does nothing without.")

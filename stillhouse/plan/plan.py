@@ -90,6 +90,14 @@ class Plan:
     def sides(self, step: "Read | Clean | Distil | Tokenise", split: str = "train") -> list[Path]:
         return [self.folder(step) / f"{split}.{language}" for language in step.languages]
 
+    def from_here_on(self, step: Step) -> list[Step]:
+        """The step and all that depend on it."""
+        found = {step.key: step}
+        for key, other in self.steps.items():
+            if any(needed.key in found for needed in other.inputs):
+                found[key] = other
+        return list(found.values())
+
     def add(self, step: Step) -> None:
         if step.key not in self.steps:
             for needed in step.inputs:

@@ -213,6 +213,7 @@ class Distil(Step):
 
     corpus: Clean
     translations: tuple[Translate, ...] | LocalFile
+    encoding: str | None = None  # of the file
 
     @property
     def languages(self) -> Languages:

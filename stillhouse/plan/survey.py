@@ -31,6 +31,9 @@ class Survey:
         )
         return [self.file(name) for name in names]
 
+    def has_file(self, path: str) -> bool:
+        return bool(self._fact(f"file {path}", Path(path).expanduser().is_file))
+
     def has_folder(self, path: str) -> bool:
         return bool(self._fact(f"folder {path}", Path(path).expanduser().is_dir))
 

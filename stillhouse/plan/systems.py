@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from stillhouse.config.load import suggest
+from stillhouse.config.merge import with_preset
 from stillhouse.config.system import DEFAULT_DECODINGS, Data, Decoding, narrow
 from stillhouse.errors import blaming
 from stillhouse.folder import Direction
@@ -262,7 +263,8 @@ class Systems:
         if use.translations:
             with blaming(f"systems.{point.family}: `translations`"):
                 file = self.survey.file(use.translations)
-            step = Distil(f"{use.corpus} from {file.path}", self.corpora.clean(use.corpus), file)
+            label = f"{use.corpus} from {file.path}"
+            step = Distil(label, self.corpora.clean(use.corpus), file, use.encoding)
             if all(step.key != other.step.key for other in self.plan.distilled):
                 self.plan.distilled.append(Distilled(use.corpus, file.path, seed, step))
             return step
@@ -310,9 +312,9 @@ def _check_parent(point: Point, parent: Built) -> None:
     if len(parent.models) > 1 or parent.vocabulary is None:
         raise point.error("parent", "name one model, not an ensemble or a `best_of`.")
     for key, theirs in (("model", parent.architecture), ("text", parent.text)):
-        for name in point.own.get(key, ()):
+        for name in with_preset(point.own).get(key, ()):
             ours = getattr(getattr(point.system, key), name)
             if getattr(theirs, name, ours) != ours:
                 raise point.error(
-                    f"{key}.{name}", f"the parent has {getattr(theirs, name)}. Remove the setting."
+                    key, f"the parent has `{name}: {getattr(theirs, name)}`. Leave `{key}` to it."
                 )

@@ -5,22 +5,23 @@ import os
 import shlex
 import signal
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import psutil
 from filelock import FileLock, Timeout
-from snakemake.io import ancient
 
 from stillhouse.config.load import read_config
 from stillhouse.config.merge import merge
 from stillhouse.errors import UserError
 from stillhouse.files import write_if_changed
 from stillhouse.plan.outputs import Output, outputs_of
-from stillhouse.plan.plan import DONE
+from stillhouse.plan.plan import DONE, Plan
 from stillhouse.plan.steps import Export, Step, Train, Translate, digest
 from stillhouse.running import gpus
 from stillhouse.running.installed import WORKFLOW
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from snakemake.io.container import Wildcards
     from snakemake.workflow import Workflow
 
-_MOST_TRAINING_THREADS = 8
+_MOST_THREADS, _CLUSTER_THREADS = 8, 4
 
 
 class Experiment:
@@ -46,9 +47,12 @@ class Experiment:
             else:
                 self.snapshot = Snapshot.load(workflow.overwrite_configfiles[0])
             self.plan = self.snapshot.plan()
-        self.compute = self.plan.config.compute
+            self.compute = self.plan.config.compute
+            if self.compute.tensorboard and not find_spec("tensorboard"):
+                raise UserError("compute.tensorboard: run `pip install tensorboard` first.")
         self.outputs = outputs_of(self.plan)
         if workflow.is_main_process:
+            _put_dates_in_order(self.plan)
             for output in self.outputs.values():
                 write_if_changed(self._stamp(output), output.version)
         Experiment.latest = self
@@ -62,6 +66,8 @@ class Experiment:
             self.snapshot.forced = bool(
                 forcing.forceall or forcing.forcerun or forcing.forcetargets
             )
+            if not (workflow.executor_plugin and workflow.non_local_exec):
+                self.snapshot.cores = workflow.resource_settings.cores
             if workflow.executor_plugin and not workflow.dryrun:
                 with _exit_on_mistake():
                     self._share_gpus(workflow.non_local_exec)
@@ -102,22 +108,28 @@ class Experiment:
             return self.compute.gpus_per_training
         return int(isinstance(step, Translate) and not isinstance(step.models[0], Export))
 
-    def training_threads(self, wildcards: "Wildcards") -> int:
-        """Trainings side by side use cores better than one training with many threads."""
-        if not self.workflow.is_main_process:  # a cluster job has its share already
-            return int(self.workflow.cores)
-        share = (self.workflow.resource_settings.cores or 1) // self._first_trainings
-        return self.compute.training_threads or min(max(share, 1), _MOST_TRAINING_THREADS)
+    def threads(self, wildcards: "Wildcards") -> int:
+        assert self.snapshot_file
+        step, on_gpu = self.plan.steps[wildcards.key], self.snapshot.gpus and self.gpus(wildcards)
+        if on_gpu:  # a thread for each, so that a lack of cores leaves no GPU idle
+            return self.gpus(wildcards)
+        if not isinstance(step, Train):
+            return self.compute.translation_threads
+        if self.compute.training_threads or not self.snapshot.cores:
+            return self.compute.training_threads or _CLUSTER_THREADS
+        # Trainings side by side use cores better than one training with many threads.
+        return min(max(self.snapshot.cores // self._abreast[step.key], 1), _MOST_THREADS)
 
     @cached_property
-    def _first_trainings(self) -> int:
-        """How many trainings wait for no other."""
-        waiting: set[str] = set()
+    def _abreast(self) -> dict[str, int]:
+        """For each training, how many wait for as long a chain of trainings as it does."""
+        depths: dict[str, int] = {}
         for key, step in self.plan.steps.items():
-            if any(isinstance(other, Train) or other.key in waiting for other in step.inputs):
-                waiting.add(key)
-        trainings = {key for key, step in self.plan.steps.items() if isinstance(step, Train)}
-        return max(len(trainings - waiting), 1)
+            before = max((depths[other.key] for other in step.inputs), default=0)
+            depths[key] = before + isinstance(step, Train)
+        trainings = [key for key, step in self.plan.steps.items() if isinstance(step, Train)]
+        counts = Counter(depths[key] for key in trainings)
+        return {key: counts[depths[key]] for key in trainings}
 
     def command(self, script: str, name: str = "{key}") -> Callable[..., str]:
         """A job's command. Snakemake reruns no job over a parameter that takes its resources."""
@@ -131,10 +143,8 @@ class Experiment:
         return fill
 
     def _markers(self, steps: Iterable[Step]) -> list[str]:
-        markers = [str(self.plan.folder(step) / DONE) for step in steps]
-        # A key already follows its inputs' content, so their dates say nothing.
-        forced = self.snapshot_file and self.snapshot.forced
-        return markers if forced else [ancient(marker) for marker in markers]
+        assert self.snapshot_file  # made now, so that the scheduler starts with its GPUs
+        return [str(self.plan.folder(step) / DONE) for step in steps]
 
     # What the rules of named outputs ask.
 
@@ -193,6 +203,21 @@ def _command_line_config(workflow: "Workflow") -> dict[str, Any]:
     for path in workflow.overwrite_configfiles or [WORKFLOW / "config.yaml"]:
         raw = merge(raw, read_config(path))
     return merge(raw, workflow.config_settings.config or {})
+
+
+def _put_dates_in_order(plan: Plan) -> None:
+    """A key follows its inputs' content, so dates that copying has shuffled must rerun nothing.
+
+    `ancient` would not do: below such an input that is made again, Snakemake plans no jobs at all.
+    """
+    dates: dict[str, int] = {}
+    for key, step in plan.steps.items():
+        marker = plan.folder(step) / DONE
+        with suppress(OSError):
+            own = marker.stat().st_mtime_ns
+            dates[key] = max([own, *(dates.get(other.key, 0) for other in step.inputs)])
+            if dates[key] > own:
+                os.utime(marker, ns=(dates[key], dates[key]))
 
 
 @contextmanager

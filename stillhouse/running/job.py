@@ -66,7 +66,10 @@ def run_step(work: Callable[[Job[Any]], None]) -> None:
     with logged(f"{step.kind()} {step.label}", arguments.log), _only_job(plan, step):
         # Snakemake deletes only the marker. So a step that finished while its run was being killed
         # is kept, and is not done again.
-        if snapshot.forced or not (folder / RECORD).exists():
+        if snapshot.forced and (folder / RECORD).exists():
+            for stale in reversed(plan.from_here_on(step)):
+                shutil.rmtree(plan.folder(stale), ignore_errors=True)
+        if not (folder / RECORD).exists():
             shutil.rmtree(folder, ignore_errors=True)
             with _devices(snapshot, plan, arguments.gpus), staged_folder(folder) as out:
                 work(Job(plan, step, out, arguments.threads, arguments.gpus, arguments.log))

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-from stillhouse.files import staged_folder
 from stillhouse.plan.plan import DONE, RECORD, Plan
 
 
@@ -15,11 +14,10 @@ def copy_files(folder: Path, out: Path) -> None:
 
 
 def publish_translations(plan: Plan, folder: Path) -> None:
-    with staged_folder(folder) as out:
-        for result in plan.results:
-            place = out / result.system.name / f"seed{'+'.join(map(str, result.seeds))}"
-            place.mkdir(parents=True, exist_ok=True)
-            for number, score in enumerate(result.scores, 1):
-                part = f".{number}" if len(result.scores) > 1 else ""
-                name = f"{result.test_set}.{result.decoding}{part}.txt"
-                shutil.copyfile(plan.folder(score.translation) / "translations.txt", place / name)
+    for result in plan.results:
+        place = folder / result.system.name / f"seed{'+'.join(map(str, result.seeds))}"
+        place.mkdir(parents=True, exist_ok=True)
+        for number, score in enumerate(result.scores, 1):
+            part = f".{number}" if len(result.scores) > 1 else ""
+            name = f"{result.test_set}.{result.decoding}{part}.txt"
+            shutil.copyfile(plan.folder(score.translation) / "translations.txt", place / name)

@@ -21,6 +21,7 @@ class Snapshot:
     config: dict[str, Any]
     facts: dict[str, Any] = field(default_factory=dict)  # a survey's
     gpus: list[str] | None = None  # the GPUs that jobs share out; None where a cluster does that
+    cores: int | None = None  # likewise
     forced: bool = False  # whether a job redoes a step that is finished
 
     @classmethod

@@ -69,6 +69,11 @@ def test_a_helper_gives_up_only_the_same_dev_set(tmp_path):
     assert split(tmp_path, ["dev"], train=corpus(50))[1:] == [dev, []]
 
 
+def test_a_test_set_drawn_alone_is_the_same_test_set(tmp_path):
+    _, _, test = split(tmp_path, train=corpus(200))
+    assert split(tmp_path, ("test",), train=corpus(200))[2] == test
+
+
 def test_a_corpus_may_be_a_test_set_alone(tmp_path):
     assert split(tmp_path, [], test=corpus(2)) == [[], [], corpus(2)]
 

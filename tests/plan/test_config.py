@@ -35,12 +35,19 @@ MISTAKES = {
     "systems: {a: {data: town, permute: true, model.layers: 2}}\ndecodings: {e: {variations: 5}}": "this gives 4 variations, and a decoding asks for 5",
     "systems: {a: {data: town}}\ndecodings: {b: {}, e: {seeds: 3}}": "decodings.e.seeds: no system has that many",
     "systems: {a: {data: town}, b: {data: country}, c: {ensemble: [a, b]}}": "different vocabularies",
-    "systems: {a: {data: town}, b: {data: town, parent: a, model.width: 64}}": "systems.b.model.width: the parent has 128",
+    "systems: {a: {data: town}, b: {data: town, parent: a, model.width: 64}}": "systems.b.model: the parent has `width: 128`",
     "systems: {a: {data: town}, b: {data: town, helper: back, parent: a}}": "no tags that tell",
     "systems: {a: {data: town, text.vocabulary: separate, model.tie: all}}": "systems.a.model.tie",
     "systems: {a: {data: town, grid: {model.layers: [1, 1]}}}": "one or more different values",
     "systems: {a: {data: town, grid: {model.layers: [1]}, only: {depth: 1}}}": "no axis `depth`",
     "systems: {a: {data: town}}\nseeds: [1, 1]": "seeds: list one or more different seeds",
+    "systems: {a: {data: town, grid: {transfer: [ft, mxt]}}}": "systems.a.transfer: this needs a `helper`",
+    "systems: {a: {data: town}, b: {data: town, parent: a, fine_tuning: {epochs: 1}}}": "systems.b.fine_tuning: this needs",
+    "systems: {a: {data: {corpus: town, decoding: beam}}}": "systems.a.data.decoding: this needs `distilled_by`",
+    "systems: {a: {data: town}, b: {ensemble: [a]}}": "two or more systems",
+    "systems: {a: {data: town, parent: .}}": "systems.a.parent: . is not a model folder",
+    "systems: {a: {data: town}}\noutput: my.yaml": "output: my.yaml is a file",
+    "  same: {languages: [en, EN], train: my.yaml}\nsystems: {a: {data: town}}": "corpora.same",
     "systems: {a/b: {data: town}}": "'a/b' must be letters, digits",
     "systems: {a: {data: town}, A: {data: town}}": "`A` is taken",
     "systems:\n  a: {data: town}\n  a: {data: country}": 'duplicate key "a"',
@@ -90,6 +97,22 @@ systems:
     assert large.permutation.order == "random"
     tuned = [(stage.training.epochs, stage.training.dropout) for stage in stages_of(plan, "tuned")]
     assert tuned == [(3, 0.2), (1, 0.2)]
+
+
+def test_a_grid_keeps_the_systems_own_sizes_and_can_leave_the_helper_out():
+    plan = plan_of("""
+output: 2027-13-45
+systems:
+  a:
+    data: town
+    training:
+    model: {decoder_layers: 1}
+    grid: {model.preset: [base], helper: [null, country]}
+""")
+    stages = [trained.stages[0] for trained in plan.trained]
+    assert {stage.architecture for stage in stages} == {Architecture(6, 1, 512, 2048, 8)}
+    assert [len(stage.mix) for stage in stages] == [1, 2]
+    assert plan.output == Path("2027-13-45")
 
 
 @pytest.mark.parametrize("name", recipes())

@@ -21,9 +21,9 @@ def test_twelve_shards_come_back_in_order_and_a_short_one_is_an_error(total):
 def test_outside_translations_follow_their_pairs_through_cleaning():
     read = [("a", "1"), ("b", ""), ("a", "2"), ("c", "3")]
     Path("theirs.txt").write_bytes(b"\xef\xbb\xbfA\r\nB\r\nAgain\r\nC\r\n\r\n")
-    assert from_outside("theirs.txt", read, read[2:]) == ["Again", "C"]
+    assert from_outside("theirs.txt", None, read, read[2:]) == ["Again", "C"]
     with pytest.raises(UserError, match="has 4 lines, and its corpus has 3 pairs"):
-        from_outside("theirs.txt", read[:3], read[:3])
+        from_outside("theirs.txt", None, read[:3], read[:3])
 
 
 def test_a_teacher_cannot_pass_on_a_test_sentence():

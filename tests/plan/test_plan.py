@@ -1,9 +1,13 @@
 import os
 from pathlib import Path
 
+import pytest
+
+from stillhouse.errors import UserError
 from stillhouse.plan.outputs import outputs_of
 from stillhouse.plan.steps import Bpe, Choose, Distil, Read, Train
 from tests.plan.planning import plan_of, stages_of, steps_of, write_corpus
+from tests.translating.toys import make_model
 
 CHAIN = """
 systems:
@@ -111,6 +115,26 @@ def test_only_the_sets_that_are_needed_are_split_off():
 
     assert draws("mxt") == {"a": ("dev", "test"), "b": ()}
     assert draws("ft") == {"a": ("dev", "test"), "b": ("dev",)}
+
+
+def test_neither_scoring_on_dev_nor_an_unused_corpus_changes_a_training():
+    write_corpus("small")
+    corpora = "corpora:\n  a: {languages: [de, en], train: small}\n"
+    before = plan_of("systems: {s: {data: a, score_on: dev}}", corpora)
+    corpora += "  b: {dataset: opus, name: Books, version: v1, languages: [de, en]}\n"
+    assert changed_models(before, plan_of("systems: {s: {data: a}}", corpora)) == []
+
+
+def test_model_folders_keep_their_names_apart_and_are_never_overwritten():
+    for name in "ab":
+        make_model(Path(f"results/models/{name}/seed1"), seed=ord(name))
+    student = (
+        "{data: town, grid: {data.distilled_by: [results/models/a/seed1, results/models/b/seed1]}}"
+    )
+    plan = plan_of(f"systems: {{student: {student}}}")
+    assert len([name for name in plan.published if name.startswith("distilled/")]) == 2
+    with pytest.raises(UserError, match="this experiment writes it too"):
+        plan_of("systems: {a: {data: town, parent: results/models/a/seed1}}")
 
 
 def test_a_split_corpus_is_held_out_even_with_the_setting_off():

@@ -75,15 +75,16 @@ def test_jobs_spread_before_they_share_and_wait_when_all_is_taken(four_gpus):
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs GPUs that PyTorch cannot use")
-def test_concurrent_jobs_get_different_gpus_and_never_fall_back_to_the_cpu(four_gpus, tmp_path):
+def test_jobs_get_a_gpu_that_is_free_and_never_fall_back_to_the_cpu(four_gpus, tmp_path):
     write_corpus(tmp_path, "small", "town", 100)
     (tmp_path / "my.yaml").write_text(CORPUS + "seeds: [1, 2]\nsystems: {a: {data: small}}")
     env = {"CUDA_VISIBLE_DEVICES": "3,1", "TMPDIR": str(tmp_path)}
     printed = run(tmp_path, "--resources", "gpu=3", succeeds=False, env=env)
     assert "asks for 3 GPU(s), and 2 can be seen" in printed
     assert not (tmp_path / "results").exists()
-    printed = run(tmp_path, "--resources", "gpu=2", "--keep-going", succeeds=False, env=env)
-    assert sorted(re.findall(r"on GPU (\d)", printed)) == ["1", "3"]
+    with claimed(["3"], 1, 1):  # as a job that is running does
+        printed = run(tmp_path, "--resources", "gpu=2", "--keep-going", succeeds=False, env=env)
+    assert re.findall(r"on GPU (\d)", printed) == ["1", "1"]
     assert printed.count("--resources gpu=0") == 2
     assert not (tmp_path / "results/models").exists()
 
@@ -99,7 +100,9 @@ def test_two_ranks_train_the_model_that_one_does(tmp_path, monkeypatch):
     job = Job(plan, plan.published["models/a/seed1"], tmp_path, 1, 0, tmp_path / "log")
     train_stage(replace(job, out=tmp_path / "two"), ranks=2)
     one, two = (load_file(f"{f}/model.safetensors") for f in ("results/models/a/seed1", "two"))
-    torch.testing.assert_close(two, one, atol=1e-4, rtol=0)
+    # A key's bias has no true gradient, and Adam turns its rounding errors into steps.
+    for name in (name for name in one if not name.endswith("key_value.bias")):
+        torch.testing.assert_close(two[name], one[name], atol=1e-4, rtol=0)
 
 
 @pytest.mark.gpu

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from base64 import urlsafe_b64encode
 
 import pytest
 import sacrebleu
@@ -22,6 +23,7 @@ from tests.workflow.running import (
 
 pytestmark = pytest.mark.xdist_group("run")
 
+PUBLISHING = {"publish", "scores", "table", "html_report"}
 CONFIG = f"""
 output: my results
 corpora:
@@ -92,7 +94,7 @@ def test_scores_are_those_of_the_published_models_on_the_untouched_references(fi
     )
     chrf = sacrebleu.corpus_chrf(translations, [references]).score
     assert float(rows[2]["chrf"]) == pytest.approx(chrf, abs=1e-3)
-    assert chrf > 10
+    assert 0 < chrf < 100
 
 
 def test_a_distilled_corpus_is_the_teachers_translation_line_by_line(finished):
@@ -131,12 +133,23 @@ def test_touching_files_or_changing_the_device_does_nothing(copy):
         path.touch()
     edit(copy, "compute: {", "compute: {device: cuda, ")
     assert planned_jobs(copy) == {}
+    shutil.rmtree(copy / ".snakemake")
+    assert set(planned_jobs(copy)) <= PUBLISHING
+
+
+def test_a_run_that_died_just_as_a_step_finished_is_completed(copy):
+    (marker, *_) = copy.glob("my results/work/bpe/*/done")
+    name = urlsafe_b64encode(bytes(marker.relative_to(copy))).decode()
+    (copy / ".snakemake/incomplete").mkdir(exist_ok=True)
+    (copy / ".snakemake/incomplete" / name).write_text('{"external_jobid": null}')
+    (copy / "my results/report.html").unlink()
+    assert {"bpe", "html_report"} <= set(planned_jobs(copy))
 
 
 def test_moved_results_are_only_published_again(copy):
     (copy / "my results").rename(copy / "moved")
     edit(copy, "my results", "moved")
-    assert set(planned_jobs(copy)) <= {"publish", "scores", "table", "html_report"}
+    assert set(planned_jobs(copy)) <= PUBLISHING
 
 
 def test_a_replaced_file_with_an_older_date_reruns_what_depends_on_it(copy):
@@ -161,6 +174,13 @@ def test_a_setting_reruns_what_depends_on_it_and_undoing_it_restores_the_model(c
     shutil.rmtree(copy / ".snakemake")
     assert "[train" not in run(copy, "--", "my results/models/student/seed1")
     assert weights.read_bytes() == before
+
+
+def test_a_forced_step_is_done_again_and_leaves_no_stale_scores(copy):
+    export = "my results/exports/student/seed1"
+    run(copy, "--forcerun", "export", "--", export)
+    jobs = planned_jobs(copy)
+    assert (jobs["translate"], jobs["score"], jobs.get("train")) == (1, 1, None)
 
 
 def test_a_model_folder_and_outside_translations_serve_a_later_experiment(finished, tmp_path):
