@@ -80,7 +80,7 @@ class Experiment:
     def _share_gpus(self, on_cluster: bool) -> None:
         limit = self.workflow.global_resources.get("gpu")
         asked = limit.value if limit else None
-        if self.compute.device == "cpu" or not on_cluster:
+        if self.compute.device == "cpu" or asked == 0 or not on_cluster:
             self.snapshot.gpus = gpus.local_pool(self.compute, asked)
             places = len(self.snapshot.gpus) * self.compute.jobs_per_gpu
             self.workflow.register_resource("gpu", places)
@@ -104,6 +104,8 @@ class Experiment:
 
     def gpus(self, wildcards: "Wildcards") -> int:
         step = self.plan.steps[wildcards.key]
+        if self.snapshot.gpus == []:  # a cluster's job asks again, without the run's limits
+            return 0
         if isinstance(step, Train):
             return self.compute.gpus_per_training
         return int(isinstance(step, Translate) and not isinstance(step.models[0], Export))

@@ -64,7 +64,7 @@ def test_a_mistake_is_refused_with_its_key_and_mend(text, message):
     with pytest.raises(UserError) as refusal:
         plan_of(text)
     assert message in str(refusal.value)
-    assert "fine_tuning" not in str(refusal.value)
+    assert "\n" not in str(refusal.value) or "YAML" in str(refusal.value)  # said once
 
 
 def test_norwegian_and_exponents_are_what_people_mean():

@@ -45,7 +45,7 @@ def test_a_gpu_is_asked_for_and_one_that_does_not_work_is_an_error(tmp_path, on_
 
 def test_a_training_past_its_time_limit_resumes_with_the_config_it_began_with(tmp_path, on_cluster):
     write_corpus(tmp_path, "small", "town", 100)
-    system = "systems: {a: {data: small, training: {updates: 4000, validate_every: 100}}}\n"
+    system = "systems: {a: {data: small, training: {updates: 7000, validate_every: 100}}}\n"
     config = tmp_path / "my.yaml"
     config.write_text(CORPUS + MINIATURE + system + "compute: {device: cpu, training_threads: 1}")
     command = [*on_cluster, *STILLHOUSE, "run", "my.yaml", *PROFILE, *MODEL]
@@ -67,5 +67,5 @@ def test_a_training_past_its_time_limit_resumes_with_the_config_it_began_with(tm
     (log,) = tmp_path.glob("results/logs/train/*.log")
     assert re.search(r"(?i)resum\D*[1-9]", log.read_text())
     history = read_json(tmp_path / "results/models/a/seed1/history.json")
-    assert [scored["update"] for scored in history["validations"]] == list(range(100, 4001, 100))
+    assert [scored["update"] for scored in history["validations"]] == list(range(100, 7001, 100))
     assert not list(tmp_path.glob("results/work/resume/*"))
