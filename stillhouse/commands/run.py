@@ -15,6 +15,13 @@ from typer.core import TyperCommand
 from stillhouse.errors import UserError
 from stillhouse.running.installed import WORKFLOW, find_config, recipes
 
+# A job that ends with status 1 has said why. One that was killed has not.
+_CHATTER = re.compile(
+    r"Select jobs|Execute \d|Finished jobid|Assuming unrestricted|Using shell|Rules claiming"
+    r"|Shutting down|RuleException:\s+CalledProcessError.*exit status 1\.",
+    re.DOTALL,
+)
+
 
 class PassingOn(TyperCommand):
     """Keeps the arguments as typed. Click would drop the `--` that ends a Snakemake option."""
@@ -79,8 +86,7 @@ def _calm(options: list[str]) -> list[str]:
     """Jobs report their own progress, so Snakemake's is cut to a count unless more is asked for."""
     if any(re.fullmatch(r"-[a-zA-Z]*[np][a-zA-Z]*|--(dry|verbose|printsh).*", o) for o in options):
         return []
-    chatter = ("Select jobs", "Execute ", "Finished jobid")
-    logging.getLogger("snakemake.logging").addFilter(lambda r: not str(r.msg).startswith(chatter))
+    logging.getLogger("snakemake.logging").addFilter(lambda r: not _CHATTER.match(str(r.msg)))
     return ["--quiet", "rules", "host"]
 
 

@@ -1,49 +1,30 @@
-"""The steps that make each system's models: vocabulary, stages, distillation and choice."""
+"""The steps that make each system's models: training, distillation, ensembles and choice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from stillhouse.config.load import suggest
-from stillhouse.config.merge import with_preset
 from stillhouse.config.system import DEFAULT_DECODINGS, Data, Decoding, narrow
 from stillhouse.errors import blaming
-from stillhouse.folder import Direction
 from stillhouse.model import permutation as orders
-from stillhouse.model.settings import Architecture, Permutation, Search
-from stillhouse.plan import tags
+from stillhouse.model.settings import Search
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Point
 from stillhouse.plan.plan import Choice, Distilled, Plan, Trained
+from stillhouse.plan.stages import Built, plan_stages
 from stillhouse.plan.steps import (
     Adopt,
     Bpe,
     Choose,
     Clean,
     Distil,
-    Encode,
-    Model,
-    Part,
     Read,
     Score,
-    Tokenise,
     Train,
     Translate,
 )
 from stillhouse.plan.survey import Survey
-from stillhouse.text.settings import Text
-
-
-@dataclass(frozen=True)
-class Built:
-    """What a system translates with, at one seed."""
-
-    models: tuple[Model, ...]
-    variations: int  # how many each of the models has
-    directions: tuple[Direction, ...]
-    vocabulary: Bpe | Adopt | None  # None where it depends on a choice
-    architecture: Architecture
-    text: Text
 
 
 class Systems:
@@ -168,95 +149,12 @@ class Systems:
 
     def _train(self, point: Point, seed: int) -> Built:
         system = point.system
-        names = [use.corpus or "" for use in system.uses]
-        start, directions = self._start(point, seed, names)
-        assert start.vocabulary
-        permutation = system.permute and narrow(system.permute, Permutation)
-        if permutation:
-            with blaming(f"systems.{point.family}.permute"):
-                orders.check(permutation, start.architecture)
-        parts = []
-        for name, use in zip(names, system.uses, strict=True):
-            tokens = _tokenise(self._pairs(point, use, seed), start.text)
-            parts.append(
-                Part(Encode(tokens.label, tokens, start.vocabulary), directions[name], False)
-            )
-        self._check_compute(point)
-        stages: list[Train] = []
-        mixes = self._mixes(point, parts)
-        for number, mix in enumerate(mixes, 1):
-            parent = stages[-1] if stages else next(iter(start.models), None)
-            assert parent is None or isinstance(parent, Train | Adopt)
-            stage = f", stage {number} of {len(mixes)}" if len(mixes) > 1 else ""
-            stages.append(
-                Train(
-                    f"{point.variant.name}, seed {seed}{stage}",
-                    start.vocabulary,
-                    start.architecture,
-                    permutation,
-                    system.fine_tuning if stages else system.training,
-                    tuple(mix),
-                    self.corpora.sets[names[0] if number == len(mixes) else names[1]],
-                    parent,
-                    seed,
-                )
-            )
-        self.plan.trained.append(Trained(point.variant, seed, tuple(stages)))
-        return replace(
-            start,
-            models=(stages[-1],),
-            variations=orders.count_variations(permutation, start.architecture),
-            directions=stages[-1].directions,
-        )
-
-    def _check_compute(self, point: Point) -> None:
-        gpus = self.config.compute.gpus_per_training
-        for key in ("training", "fine_tuning"):
-            if (batches := getattr(point.system, key).accumulate) % gpus:
-                raise point.error(
-                    f"{key}.accumulate",
-                    f"{batches} is not a multiple of `compute.gpus_per_training`. Set it to "
-                    f"{gpus}, so that each GPU has a batch.",
-                )
-
-    def _mixes(self, point: Point, parts: list[Part]) -> list[list[Part]]:
-        """The corpora of each stage."""
-        data, *helpers = parts
-        if not helpers:
-            return [[data]]
-        oversample = point.system.oversample
-        if oversample is None:
-            oversample = point.family not in self.teachers
-        both = [replace(data, oversample=oversample), *helpers]
-        by_transfer = {"ft": [helpers, [data]], "mxt": [both], "mxft": [helpers, both]}
-        return by_transfer[point.system.transfer]
-
-    def _start(
-        self, point: Point, seed: int, names: list[str]
-    ) -> tuple[Built, dict[str, Direction]]:
-        """The parent, or a new vocabulary without a model, and each corpus's direction."""
-        system = point.system
-        uses = {name: self.config.corpora[name].languages for name in names}
-        architecture = narrow(system.model, Architecture)
-        if system.parent:
-            parent = self._linked(point, system.parent, seed)
-            _check_parent(point, parent)
-            with blaming(f"systems.{point.family}.parent"):
-                return parent, tags.inherited_directions(
-                    uses, parent.directions, system.domain_tags
-                )
-        if architecture.tie == "all" and system.text.vocabulary != "joint":
-            raise point.error("model.tie", "`all` needs `text.vocabulary: joint`. Use `output`.")
-        corpora = {
-            name: _tokenise(self.corpora.clean(name), system.text)
-            for name in [*names, *system.vocabulary_corpora]
-        }
-        ordered = sorted(corpora, key=lambda name: corpora[name].key)
-        slots = tags.tag_slots({name: self.config.corpora[name].languages for name in ordered})
-        tokens = tuple(corpora[name] for name in ordered)
-        vocabulary = Bpe(" + ".join(corpora), tokens, system.text, len(slots))
-        fresh = Built((), 1, (), vocabulary, architecture, system.text)
-        return fresh, tags.fresh_directions(uses, slots, system.domain_tags)
+        parent = self._linked(point, system.parent, seed) if system.parent else None
+        pairs = [self._pairs(point, use, seed) for use in system.uses]
+        teaches = point.family in self.teachers
+        built, stages = plan_stages(point, seed, parent, pairs, teaches, self.corpora)
+        self.plan.trained.append(Trained(point.variant, seed, stages))
+        return built
 
     def _pairs(self, point: Point, use: Data, seed: int) -> Clean | Distil:
         assert use.corpus
@@ -299,22 +197,6 @@ class Systems:
         return step
 
 
-def _tokenise(corpus: Clean | Distil, text: Text) -> Tokenise:
-    return Tokenise(corpus.label, corpus, text.style, text.lowercase)
-
-
 def _members(point: Point) -> list[Point]:
     inner = [_members(point.links[name]) for name in point.system.ensemble]
     return [point, *(member for members in inner for member in members)]
-
-
-def _check_parent(point: Point, parent: Built) -> None:
-    if len(parent.models) > 1 or parent.vocabulary is None:
-        raise point.error("parent", "name one model, not an ensemble or a `best_of`.")
-    for key, theirs in (("model", parent.architecture), ("text", parent.text)):
-        for name in with_preset(point.own).get(key, ()):
-            ours = getattr(getattr(point.system, key), name)
-            if getattr(theirs, name, ours) != ours:
-                raise point.error(
-                    key, f"the parent has `{name}: {getattr(theirs, name)}`. Leave `{key}` to it."
-                )
