@@ -1,9 +1,11 @@
 from stillhouse.plan.steps import Train
 from stillhouse.running.job import Job, run_step
-from stillhouse.running.stage import train_stage
 
 
 def train(job: Job[Train]) -> None:
+    # Late, so that torch is loaded only if there is work to do, and once the job has its GPU.
+    from stillhouse.running.stage import train_stage
+
     train_stage(job)
 
 

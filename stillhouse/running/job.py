@@ -1,6 +1,8 @@
 """What every workflow script does around its own work: arguments, log, lock, device, publishing."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import shutil
@@ -58,7 +60,7 @@ class Job(Generic[S]):
 
 
 def run_step(work: Callable[[Job[Any]], None]) -> None:
-    arguments = _arguments()
+    arguments = _start()
     snapshot = Snapshot.load(arguments.snapshot)
     plan = snapshot.plan()
     step = plan.steps[arguments.name]
@@ -81,7 +83,7 @@ def run_step(work: Callable[[Job[Any]], None]) -> None:
 
 def run_output(work: Callable[[Plan, str], None]) -> None:
     """For a script that writes something under a name that people know."""
-    arguments = _arguments()
+    arguments = _start()
     with logged(arguments.name, arguments.log):
         work(Snapshot.load(arguments.snapshot).plan(), arguments.name)
 
@@ -110,7 +112,12 @@ def logged(label: str, path: Path) -> Iterator[None]:
         sys.exit(1)
 
 
-def _arguments() -> argparse.Namespace:
+def _start() -> argparse.Namespace:
+    """Sets the process up, and gives its arguments."""
+    # A third of a short job would go on searching torch's modules for garbage, as they load and
+    # again at exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     parser = argparse.ArgumentParser()
     parser.add_argument("snapshot", type=Path)
     parser.add_argument("name")
