@@ -14,9 +14,9 @@ defaults:
   training: {epochs: 30, dropout: 0.2}
 
 systems:
-  baseline:
+  baseline: # the low-resource corpus alone
     data: multi30k
-  teacher:
+  teacher: # both corpora, with layer permutation
     data: multi30k
     helper: rest
     transfer: mxt
@@ -24,11 +24,11 @@ systems:
     permute: {order: random, pools: [4]}
     text: {merges: 6000}
     training: {epochs: 7, dropout: 0.1}
-  student:
+  student: # one layer, on the 4,000 sources as the teacher's ensemble translates them
     data: {corpus: multi30k, distilled_by: teacher, decoding: ensemble}
     model: {layers: 1}
     export: true
-  undistilled:
+  undistilled: # the same student, on the original pairs
     data: multi30k
     model: {layers: 1}
 
@@ -39,4 +39,6 @@ decodings:
 
 compute:
   shards: 2
+  # One thread each: these small jobs do best side by side, and any --cores gives the same table.
+  training_threads: 1
   translation_threads: 1
