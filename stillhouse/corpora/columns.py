@@ -1,7 +1,7 @@
 """Finding each language's column among headings, JSON keys or a TMX file's language codes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from stillhouse.corpora.lines import sentence
@@ -17,6 +17,7 @@ _NOUNS = {"text", "sentence", "sentences", "phrase", "phrases", "segment", "word
 _FILLERS = _NOUNS.union({"language", "lang"}, *_ROLES)
 _CODE = re.compile(r"[a-z]{2,3}(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*")
 _LONGEST_HEADING = 60
+_ROW_LABELS = {"id", "no"}  # also the codes of Indonesian and Norwegian
 
 
 def numbered_columns(origin: Origin) -> Columns | None:
@@ -43,7 +44,22 @@ def find_columns(headings: Sequence[str], origin: Origin, where: str) -> Columns
                 f"{where}: {names} could each be the {code} text. "
                 "Choose with `columns` (or --columns)."
             )
-    return sources[0], targets[0]
+    columns = sources[0], targets[0]
+    if not origin.columns and 0 in columns and keys[0] in _ROW_LABELS:
+        others = (key for position, key in enumerate(keys) if key and position not in columns)
+        if not all(map(_CODE.fullmatch, others)):
+            raise UserError(
+                f"{where}: the first column, {headings[0].strip()!r}, could hold a language or "
+                "number the rows. Choose with `columns` (or --columns)."
+            )
+    return columns
+
+
+def heading_words(origin: Origin, headings: Iterable[str]) -> set[str]:
+    """These headings and the languages' plain codes and names, case-folded."""
+    codes = origin.languages
+    names = (name for code in codes for name in _names(code, codes))
+    return set(map(_fold, [*headings, *codes, *map(base_language, codes), *names]))
 
 
 def looks_like_headings(cells: Sequence[str], origin: Origin) -> bool:

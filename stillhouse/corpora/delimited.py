@@ -17,12 +17,14 @@ from stillhouse.corpora.rows import (
     filled,
     layout_by_headings,
     layout_by_position,
+    table_pairs,
 )
 from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
 
 _DELIMITERS = "\t,;|"
 _EXCEL_HINT = re.compile(r"sep=.\s*")
+_LOST_LETTERS = re.compile(r"(?=.*\?\?)[\W\d]+")
 # What makes each kind of program put a cell of a TSV file in quotation marks.
 _WRITERS = {
     "minimal": re.compile(r'["\t\r\n]'),
@@ -45,7 +47,9 @@ def read_delimited(path: Path, origin: Origin, is_csv: bool) -> Iterator[Pair]:
     if not heads["\t"]:
         return
     delimiter, layout = _choose_layout(heads, origin, path, is_csv)
-    for _, pair in layout.pairs(_within_width(rows(delimiter), layout, delimiter, path)):
+    _check_letters_survived(heads[delimiter], layout, path)
+    checked = _within_width(rows(delimiter), layout, delimiter, path)
+    for _, pair in table_pairs(checked, layout, origin, str(path)):
         yield pair
 
 
@@ -81,10 +85,16 @@ def _choose_layout(
     heads: dict[str, list[Row]], origin: Origin, path: Path, is_csv: bool
 ) -> tuple[str, Layout]:
     """The delimiter that reveals the headings, or else the one that splits most rows."""
-    for delimiter, head in heads.items():
-        if layout := layout_by_headings(head, origin, str(path)):
+    split_rows = {d: {n for n, cells in head if len(cells) > 1} for d, head in heads.items()}
+    splits = Counter({d: len(numbers) for d, numbers in split_rows.items()})
+    # A likelier delimiter's row holds sentences, even if one lists `French, German, English, ...`.
+    taken: set[int] = set()
+    for delimiter, _ in splits.most_common():
+        layout = layout_by_headings(heads[delimiter], origin, str(path))
+        if layout and layout.start - 1 not in taken:
             return delimiter, layout
-    splits = Counter({d: sum(len(cells) > 1 for _, cells in head) for d, head in heads.items()})
+        if delimiter != ",":  # any text has commas, headings too
+            taken |= split_rows[delimiter]
     (delimiter, most), (rival, next_most) = splits.most_common(2)
     if not most or 2 * splits["\t"] >= most or (splits["\t"] and not is_csv):
         delimiter = "\t"
@@ -102,6 +112,17 @@ def _choose_layout(
     return delimiter, layout_by_position(heads[delimiter], origin, str(path))
 
 
+def _check_letters_survived(head: list[Row], layout: Layout, path: Path) -> None:
+    """Excel's plain CSV has a `?` for each letter that the computer's code page lacks."""
+    for column in layout.columns:
+        texts = [row[column] for n, row in head if n >= layout.start and column < len(row)]
+        if 2 * sum(bool(_LOST_LETTERS.fullmatch(text)) for text in texts) > max(len(texts), 2):
+            raise UserError(
+                f"{path}: column {column + 1} holds question marks in place of letters, which were "
+                "lost on saving. Save the original again as .xlsx or as CSV UTF-8."
+            )
+
+
 def _within_width(rows: Iterable[Row], layout: Layout, delimiter: str, path: Path) -> Iterator[Row]:
     for number, cells in rows:
         if number >= layout.start and "".join(cells[layout.width :]).strip():
@@ -115,27 +136,29 @@ def _within_width(rows: Iterable[Row], layout: Layout, delimiter: str, path: Pat
 def _tabs_are_quoted(lines: Iterable[str]) -> bool:
     """Whether a program added this TSV file's quotation marks, or they belong to the sentences.
 
-    They were added if, all through the file, they stand just where a CSV writer puts them.
+    They were added if, all through the file, they stand just where a CSV writer puts them. Excel
+    is only believed on further evidence: its line ends, or a quotation mark that it doubled.
     """
     parsed, written = tee(lines)
     reader = csv.reader(parsed, delimiter="\t", strict=True)
     writers = set(_WRITERS)
     lines_read, width = 0, 2
+    bare_line_feeds = doubled = False
     try:
         for cells in reader:
             text = "".join(islice(written, reader.line_num - lines_read))
             lines_read, width = reader.line_num, max(width, len(cells))
             if writers == {"minimal"} and '"' not in text:  # most rows of most files
                 continue
-            if text.endswith("\n") and not text.endswith("\r\n"):
-                writers -= {"excel", "european excel"}
+            bare_line_feeds |= text.endswith("\n") and not text.endswith("\r\n")
+            doubled |= '"' in "".join(cells)
             writers = {writer for writer in writers if _could_write(writer, cells, text)}
             runs_on = any("\t" in cell and (len(cells) < width or "\n" in cell) for cell in cells)
             if runs_on or not writers:
                 return False
     except csv.Error:
         return False
-    return True
+    return doubled or not bare_line_feeds or not writers <= {"excel", "european excel"}
 
 
 def _could_write(writer: str, cells: list[str], text: str) -> bool:

@@ -7,16 +7,23 @@ from itertools import dropwhile
 from stillhouse.corpora.columns import (
     Columns,
     find_columns,
+    heading_words,
     looks_like_headings,
     missing_columns,
     numbered_columns,
 )
 from stillhouse.corpora.lines import Pair, sentence
 from stillhouse.corpora.settings import Origin
+from stillhouse.errors import UserError
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 
 HEAD_ROWS = 50  # the headings must be among the first of these that are not empty
+
+_ERROR_VALUES = {
+    "#CALC!", "#DIV/0!", "#ERROR!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!",
+    "#VALUE!",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -26,12 +33,46 @@ class Layout:
     start: int  # the number of the first row below the titles and headings
     headings: Pair | None = None
 
-    def pairs(self, rows: Iterable[Row]) -> Iterator[tuple[int, Pair]]:
-        """Leaves out titles, headings (also where they are repeated) and empty rows."""
-        for number, cells in rows:
-            pair = _pair(cells, self.columns)
-            if number >= self.start and any(pair) and pair != self.headings:
-                yield number, pair
+
+def table_pairs(
+    rows: Iterable[Row], layout: Layout, origin: Origin, where: str
+) -> Iterator[tuple[int, Pair]]:
+    """Leaves out titles, headings and empty rows. Later headings hold for the rows below them."""
+    # Looking for headings is slow, so only the rows with one of these words are tried.
+    words = heading_words(origin, layout.headings or ())
+    for number, cells in rows:
+        pair = _pair(cells, layout.columns)
+        if number < layout.start:
+            if number < layout.start - 1 and _could_be_a_pair(pair, origin, where):
+                raise UserError(
+                    f"{where}, row {number} could be a title or a pair: it fills both columns, but "
+                    f"is above the headings in row {layout.start - 1}. Delete the titles, or move "
+                    "the headings above the first pair."
+                )
+        elif not words.isdisjoint(map(str.casefold, pair)) and (
+            later := _layout_below((number, cells), origin, where)
+        ):
+            if not layout.headings and later.columns != layout.columns:
+                raise UserError(
+                    f"{where}, row {number}: these headings do not fit the order taken for the "
+                    "rows above, source and then target. Give those rows headings too."
+                )
+            layout = later
+        elif errors := _ERROR_VALUES.intersection(pair):
+            raise UserError(
+                f"{where}, row {number} holds the spreadsheet error {min(errors)} in place of a "
+                "sentence. Empty the cell, or type the sentence after an apostrophe so that it is "
+                "not taken as a formula."
+            )
+        elif any(pair) and pair != layout.headings:
+            yield number, pair
+
+
+def _could_be_a_pair(cells: Pair, origin: Origin, where: str) -> bool:
+    is_label = cells[0].endswith(":") != cells[1].endswith(":")  # `Client:` and a name
+    if is_label or not all(cells):
+        return False
+    return not (looks_like_headings(cells, origin) or find_columns(cells, origin, where))
 
 
 def filled(rows: Iterable[Row]) -> Iterator[Row]:

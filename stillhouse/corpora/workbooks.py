@@ -5,13 +5,14 @@ import logging
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
 from stillhouse.corpora.lines import Pair, check_length, check_size, open_bytes
@@ -22,13 +23,13 @@ from stillhouse.corpora.rows import (
     filled,
     layout_by_headings,
     layout_by_position,
+    table_pairs,
 )
 from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
 
 log = logging.getLogger(__name__)
 
-_ERROR_VALUES = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 # openpyxl has no error of its own for a damaged file. XML's errors are kinds of SyntaxError.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, SyntaxError, LookupError, TypeError, ValueError)
 
@@ -43,7 +44,7 @@ def read_workbook(path: Path, origin: Origin) -> Iterator[Pair]:
             check_size(path, sum(member.file_size for member in members), path.stat().st_size)
             with closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook:
                 for sheet, layout in _layouts(_sheets(workbook, origin, path), origin, path):
-                    yield from _pairs(sheet, layout, path)
+                    yield from _pairs(file, sheet, layout, origin, _where(path, sheet))
         except UserError:
             raise
         except _DAMAGE as error:
@@ -65,7 +66,7 @@ def _sheets(workbook: Any, origin: Origin, path: Path) -> list[Any]:
 
 
 def _layouts(sheets: list[Any], origin: Origin, path: Path) -> list[tuple[Any, Layout]]:
-    heads = {sheet: head for sheet in sheets if (head := list(islice(_rows(sheet), HEAD_ROWS)))}
+    heads = {s: head for s in sheets if (head := list(islice(_rows(_cells(s)), HEAD_ROWS)))}
     layouts = {s: layout_by_headings(head, origin, _where(path, s)) for s, head in heads.items()}
     if not any(layouts.values()):
         if len(heads) > 1:
@@ -83,22 +84,50 @@ def _layouts(sheets: list[Any], origin: Origin, path: Path) -> list[tuple[Any, L
     return [(sheet, layout) for sheet, layout in layouts.items() if layout]
 
 
-def _pairs(sheet: Any, layout: Layout, path: Path) -> Iterator[Pair]:
-    for number, pair in layout.pairs(_rows(sheet)):
-        where = f"{_where(path, sheet)}, row {number}"
+def _pairs(
+    file: IO[bytes], sheet: Any, layout: Layout, origin: Origin, where: str
+) -> Iterator[Pair]:
+    doubtful: set[tuple[int, int]] = set()
+
+    def noted_cells() -> Iterator[tuple[int, Any]]:
+        for number, cells in _cells(sheet):
+            for column in layout.columns:
+                if number >= layout.start and column < len(cells) and _is_blank(cells[column]):
+                    doubtful.add((number, column))
+            yield number, cells
+
+    for number, pair in table_pairs(_rows(noted_cells()), layout, origin, where):
         for text in pair:
-            check_length(text, where)
-            if text in _ERROR_VALUES:
-                raise UserError(
-                    f"{where} holds Excel's error {text} in place of a sentence. Empty the cell, "
-                    "or type the sentence after an apostrophe so that it is not taken as a formula."
-                )
+            check_length(text, f"{where}, row {number}")
         yield pair
+    if doubtful:
+        _refuse_formulas(file, sheet.title, doubtful, where)
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _is_blank(cell: Any) -> bool:
+    """Programs that calculate nothing store no result, or 0. An empty text has the type `str`."""
+    return cell is not EMPTY_CELL and cell.data_type == "n" and not cell.value
+
+
+def _refuse_formulas(file: IO[bytes], title: str, places: set[tuple[int, int]], where: str) -> None:
+    # openpyxl gives either results or formulas, so this takes a second pass.
+    with closing(openpyxl.load_workbook(file, read_only=True)) as workbook:
+        for number, cells in _cells(workbook[title]):
+            for column, cell in enumerate(cells):
+                if cell.data_type == "f" and (number, column) in places:
+                    raise UserError(
+                        f"{where}, cell {cell.coordinate} holds a formula with no saved text. "
+                        "Calculate and save the workbook in a spreadsheet program, empty the cell, "
+                        "or type an apostrophe before a sentence that starts with `=`."
+                    )
+
+
+def _cells(sheet: Any) -> Iterator[tuple[int, Any]]:
     sheet.reset_dimensions()  # some programs state too small a size, which would cut rows off
-    rows = enumerate(sheet.iter_rows(), 1)
+    return enumerate(sheet.iter_rows(), 1)
+
+
+def _rows(rows: Iterable[tuple[int, Any]]) -> Iterator[Row]:
     return filled((number, [_text(cell) for cell in cells]) for number, cells in rows)
 
 
@@ -107,7 +136,8 @@ def _text(cell: Any) -> str:
         case None:
             return ""
         case str():
-            return unescape(value)
+            # An escape stands for a UTF-16 unit, so an emoji takes two.
+            return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         case bool():
             return str(value).upper()
         case int() | float():

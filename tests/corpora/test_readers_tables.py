@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import re
 import zipfile
 
 import openpyxl
@@ -61,6 +62,7 @@ def test_columns_are_found_by_code_or_name(tmp_path, english, german):
         ("hi", "source\tहिन्दी"),
         ("vi", "x\tTiếng Việt"),
         ("zh-TW", "zh-CN\tzh_TW"),
+        ("id", "key\tid"),
         ("pt", "pt-BR\tPortuguese"),
     ],
 )
@@ -73,6 +75,8 @@ def test_the_best_fitting_column_is_taken(tmp_path, language, headings):
     ("language", "text"),
     [
         ("id", "ID\tIndonesian\tEnglish\n1\ta\tb\n"),
+        ("id", "ID\tEnglish\tBahasa Indonesia\n1\ta\tb\n"),
+        ("no", "No\tEnglish\tNorwegian text\n1\ta\tb\n"),
         ("de", "de\ten-GB\ten-US\na\tb\tc\n"),
         ("zh-TW", "zh-CN\ten\na\tb\n"),
         ("de", "French\tEnglish\na\tb\n"),
@@ -116,6 +120,9 @@ def test_set_columns_must_exist(tmp_path, columns):
         ("c.csv", "de,en\nGuten\rTag.,Hello.\n\ufeffde,en\n"),
         ("c.csv", "Source,Target\nEnglish,German\nHello.,Guten Tag.\n"),
         ("c.csv", "From,To,Source,Target\nGerman,English,Guten Tag.,Hello.\n"),
+        ("c.csv", "Client:,A shop\nSource text,Target text\nde,en\nGuten Tag.,Hello.\n"),
+        ("c.csv", "Phrases, German, English\nde;en\nGuten Tag.;Hello.\n"),
+        ("c.csv", "Phrases, v2\nde;en;notes, if any\nGuten Tag.;Hello.;short, formal\n"),
         ("c.CSV", "de\ten\nGuten Tag.\tHello.\n"),
         ("c.txt", "de|en\nGuten Tag.|Hello.\n"),
         ("c.tsv", "My phrases, all of them\n\nGuten Tag.\tHello.\t\t\n"),
@@ -123,6 +130,52 @@ def test_set_columns_must_exist(tmp_path, columns):
 )
 def test_delimiters_titles_and_repeated_headings(tmp_path, name, text):
     assert read_table(tmp_path, text, name) == [PAIR]
+
+
+@pytest.mark.parametrize("gap", [[], [()]])
+def test_pairs_above_the_headings_are_not_lost(tmp_path, gap):
+    rows = [("Phrases",), PAIR, *gap, ("de", "en"), ("Ja.", "Yes.")]
+    message = f"row 2 could be a title or a pair.* headings in row {3 + len(gap)}"
+    with pytest.raises(UserError, match=message):
+        read_table(tmp_path, "".join("\t".join(row) + "\n" for row in rows))
+    with pytest.raises(UserError, match=message):
+        read(save_workbook(tmp_path, one=rows))
+
+
+@pytest.mark.parametrize(
+    "appended",
+    ["en,de\nYes.,Ja.\n", "German,ENGLISH\nJa.,Yes.\n", "English,Deutsch\nYes.,Ja.\n"],
+)
+def test_an_appended_table_is_read_by_its_own_headings(tmp_path, appended):
+    text = "de,en\nGuten Tag.,Hello.\n" + appended
+    assert read_table(tmp_path, text, "c.csv") == [PAIR, ("Ja.", "Yes.")]
+
+
+def test_headings_far_below_rows_without_any(tmp_path):
+    above = "Guten Tag.\tHello.\n" * 60
+    assert read_table(tmp_path, above + "de\ten\nGuten Tag.\tHello.\n") == [PAIR] * 61
+    with pytest.raises(UserError, match="row 61: these headings do not fit"):
+        read_table(tmp_path, above + "en\tde\nHello.\tGuten Tag.\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "top", "between"), [("c.tsv", "", "\t"), ("c.csv", "de;en\n", ";")]
+)
+def test_a_sentence_that_lists_languages_is_no_row_of_headings(tmp_path, name, top, between):
+    rows = [PAIR, ("Alle vier.", "French, German, English, Thai."), ("Ja.", "Yes.")]
+    text = top + "".join(between.join(row) + "\n" for row in rows)
+    assert read_table(tmp_path, text, name) == rows
+
+
+def test_a_script_that_excel_saved_as_question_marks_is_refused(tmp_path):
+    text = "hi,en\r\nनमस्ते।,Hello.\r\nमेरे पास 2 हैं।,I have 2.\r\n"
+    (tmp_path / "c.csv").write_bytes(text.encode("cp1252", "replace"))
+    with pytest.raises(UserError, match="column 1 holds question marks"):
+        read(tmp_path / "c.csv", ("hi", "en"))
+    assert read_table(tmp_path, "???\t???\nWas??\tWhat??\n") == [
+        ("???", "???"),
+        ("Was??", "What??"),
+    ]
 
 
 def test_words_that_pandas_takes_for_missing_or_that_name_languages_are_text(tmp_path):
@@ -144,9 +197,10 @@ def test_a_tsv_file_keeps_its_sentences_own_quotes(tmp_path, rows):
     assert read_table(tmp_path, "".join(f"{a}\t{b}\n" for a, b in rows)) == rows
 
 
-def test_the_quotes_that_excel_adds_to_unicode_text_are_removed(tmp_path):
+@pytest.mark.parametrize("end", ["\r\n", "\n"])
+def test_the_quotes_that_excel_adds_to_unicode_text_are_removed(tmp_path, end):
     text = 'de\ten\r\n"Ja, gern."\tYes.\r\n"Sag\n""Hallo""."\tSay hello.\r\n'
-    (tmp_path / "c.txt").write_bytes(text.encode("utf-16"))
+    (tmp_path / "c.txt").write_bytes(text.replace("\r\n", end).encode("utf-16"))
     assert read(tmp_path / "c.txt") == [("Ja, gern.", "Yes."), ('Sag "Hallo".', "Say hello.")]
 
 
@@ -185,13 +239,14 @@ def test_cells_that_are_not_plain_text(tmp_path):
         (datetime.date(2024, 5, 3), datetime.time(9, 30)),
         ("zwei_x000D_\nZeilen", True),
         (0.5, None),
+        (0, "_xD83D__xDE00_"),
     ]
     path = save_workbook(tmp_path, phrases=rows)
     workbook = openpyxl.load_workbook(path)
     workbook["phrases"]["A5"].number_format = "0%"
     workbook.save(path)
     expected = [("1200", "0.3"), ("2024-05-03", "09:30"), ("zwei Zeilen", "TRUE"), ("50%", "")]
-    assert read(path) == expected
+    assert read(path) == [*expected, ("0", "😀")]
 
 
 def test_every_sheet_with_both_languages_is_read(tmp_path, caplog):
@@ -219,6 +274,37 @@ def test_sheets_without_headings_are_read_only_one_at_a_time(tmp_path):
 def test_a_sentence_that_excel_took_for_a_formula_is_named(tmp_path):
     with pytest.raises(UserError, match="sheet 'one', row 3"):
         read(save_workbook(tmp_path, one=[("de", "en"), PAIR, ("- Hallo", "#NAME?")]))
+    with pytest.raises(UserError, match=r"c\.csv, row 2 holds the spreadsheet error #NAME"):
+        read_table(tmp_path, "de,en\n- Hallo,#NAME?\n", "c.csv")
+
+
+def save_formula(folder, cell):
+    """A workbook whose cell B2 is this XML, beside a formula in a column that is not read."""
+    path = save_workbook(folder, one=[("de", "en", "length"), ("Ja.", "=X1", "=LEN(A2)")])
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, re.sub(rb'<c r="B2".*?</c>', cell.encode(), content))
+    return path
+
+
+@pytest.mark.parametrize("result", ["", "<v/>", "<v>0</v>"])
+def test_a_formula_with_no_saved_result_is_named(tmp_path, result):
+    with pytest.raises(UserError, match="sheet 'one', cell B2 holds a formula"):
+        read(save_formula(tmp_path, f'<c r="B2"><f>X1</f>{result}</c>'))
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        ('<c r="B2" t="str"><f>X1</f><v>Yes.</v></c>', "Yes."),
+        ('<c r="B2" t="str"><f>X1</f><v/></c>', ""),
+        ('<c r="B2" s="0"/>', ""),
+    ],
+)
+def test_saved_results_and_empty_cells_are_read(tmp_path, cell, text):
+    assert read(save_formula(tmp_path, cell)) == [("Ja.", text)]
 
 
 def test_files_that_are_no_workbooks(tmp_path):
