@@ -34,6 +34,14 @@ def test_each_form_of_url(tmp_path, site, url, served):
     assert load(tmp_path, languages=LANGUAGES, train=site.url + url) == {"train": PAIRS}
 
 
+@pytest.mark.parametrize(("offset", "value"), [(8, 1), (10, 9)], ids=["password", "deflate64"])
+def test_a_zip_that_cannot_be_opened_says_to_unpack_it(tmp_path, site, offset, value):
+    content = bytearray(miniatures.zipped({"b.de": GERMAN, "b.en": ENGLISH}))
+    content[content.index(b"PK\x01\x02") + offset] = value  # in the first member's index entry
+    with pytest.raises(UserError, match=r"member b\.de has a password or an unknown compression"):
+        load(tmp_path, languages=LANGUAGES, train=site.serve("/pairs.zip", bytes(content)))
+
+
 def test_files_of_one_name_stay_apart(tmp_path, site):
     train, test = site.serve("/a/pairs.tsv", TABLE), site.serve("/b/pairs.tsv", b"de\ten\nJa\tYes")
     splits = load(tmp_path, languages=LANGUAGES, train=train, test=test)

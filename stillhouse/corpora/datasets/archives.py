@@ -42,7 +42,13 @@ def zip_lines(archive: Path, ending: str, encoding: str | None = None) -> Iterat
             raise UserError(f"{archive} should hold one file *{ending}, and holds {len(members)}.")
         label = f"{archive}, member {members[0].filename}"
         check_size(label, members[0].file_size, members[0].compress_size)
-        with zipped.open(members[0]) as file:
+        try:
+            file = zipped.open(members[0])
+        except RuntimeError:  # also NotImplementedError, for Deflate64
+            raise UserError(
+                f"{label} has a password or an unknown compression. Unpack it, and give its path."
+            ) from None
+        with file:
             yield from read_stream(file, label, encoding)
 
 
