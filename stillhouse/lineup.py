@@ -1,7 +1,8 @@
 """Which models, variations and direction translate, and the searcher that runs them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import eq
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -16,7 +17,7 @@ from stillhouse.folder import (
 from stillhouse.model import permutation
 from stillhouse.model.hypothesis import Hypothesis
 from stillhouse.model.settings import Search, Variation
-from stillhouse.text.languages import base_language
+from stillhouse.text.languages import base_language, variety
 from stillhouse.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -140,14 +141,26 @@ def _direction(
 ) -> Direction:
     fitting = list(settings.directions)
     if languages:
-        bases = list(map(base_language, languages))
-        exact = [each for each in fitting if each.languages == tuple(languages)]
-        fitting = exact or [d for d in fitting if list(map(base_language, d.languages)) == bases]
+        # `pt` may stand for `pt-BR`, or the other way round, but `pt-PT` never does.
+        same = [each for each in fitting if _fits(each, languages, eq)]
+        fitting = same or [each for each in fitting if _fits(each, languages, _nested)]
     in_domain = [each for each in fitting if domain in (None, each.domain)]
     if chosen := in_domain or (fitting if any_domain else []):
         return chosen[0]
     known = ", ".join(_describe(each.languages, each.domain) for each in settings.directions)
     raise UserError(f"{folder} does not translate {_describe(languages, domain)}, only {known}.")
+
+
+def _fits(direction: Direction, languages: Sequence[str], rule: Callable[[set, set], bool]) -> bool:
+    """Whether the languages are the direction's, with varieties that agree by the rule."""
+    return len(languages) == 2 and all(
+        base_language(ours) == base_language(theirs) and rule(variety(ours), variety(theirs))
+        for ours, theirs in zip(direction.languages, languages, strict=True)
+    )
+
+
+def _nested(first: set, second: set) -> bool:
+    return first <= second or second <= first
 
 
 def _describe(languages: Sequence[str] | None, domain: str | None) -> str:

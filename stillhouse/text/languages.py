@@ -16,6 +16,11 @@ def base_language(code: str) -> str:
     return get_global("language_aliases").get(base, base).partition("_")[0]
 
 
+def variety(code: str) -> set[str]:
+    """`{"hant", "tw"}` for `zh_Hant-TW`, and nothing for `zh`."""
+    return set(re.split("[-_]", code.lower())[1:])
+
+
 def uses_spaces(code: str) -> bool:
     """Whether the language is written with spaces between words."""
     return base_language(code) not in _WITHOUT_SPACES

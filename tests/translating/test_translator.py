@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from stillhouse import Translator, translation, translator
 from stillhouse.errors import UserError
 from stillhouse.files import read_json, read_lines
-from stillhouse.folder import load_model
+from stillhouse.folder import Direction, load_model
 from stillhouse.model.permutation import variations
 from stillhouse.model.settings import Search
+from tests.translating import toys
 from tests.translating.toys import WORDS, always_emitting, make_model, pairs
 
 
@@ -71,6 +72,16 @@ def test_n_best_lists_are_ranked(loaded):
 def test_tags_are_applied_unasked(request, folder, wish):
     chosen = Translator.load(request.getfixturevalue(folder), **wish)
     assert chosen.translate(["zwei fünf"]) == ["deux cinq"]
+
+
+def test_one_variety_of_a_language_never_stands_for_another(tmp_path, monkeypatch):
+    known = [("pt-PT", "pt-BR"), ("en", "zh-CN"), ("en", "zh-TW")]
+    monkeypatch.setattr(toys, "DIRECTIONS", tuple(Direction(each, "home", ()) for each in known))
+    folder = make_model(tmp_path)
+    assert Translator.load(folder, languages=("en-GB", "zh_tw")).languages == ("en", "zh-TW")
+    assert Translator.load(folder, languages=("en", "zh")).languages == ("en", "zh-CN")
+    with pytest.raises(UserError, match="does not translate pt-BR to pt-PT"):
+        Translator.load(folder, languages=("pt-BR", "pt-PT"))
 
 
 def test_models_and_variations_all_count(toy, tmp_path):
