@@ -42,6 +42,15 @@ def tune_memory() -> None:
         libc.mallopt(M_TRIM_THRESHOLD, 1 << 30)
 
 
+def keep_few_kernels() -> None:
+    """Search meets most shapes once, so oneDNN's kernels for them would only take up memory.
+
+    The sizes are read at a process's first product, so a training that is under way keeps its own.
+    """
+    for name in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "64")
+
+
 @contextmanager
 def denormals_flushed() -> Iterator[None]:
     """The momentum of rare words decays into denormal numbers, which slow many processors."""

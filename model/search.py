@@ -10,7 +10,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from .beam import BeamSearch, likely_steps
 from .decoder import Ensemble, Member
 from .frozen import Hardware
-from .hardware import compute_dtype, describe
+from .hardware import compute_dtype, keep_few_kernels, describe
 from .hypothesis import Hypothesis
 from .sequences import PAD, START, UNKNOWN
 from .settings import Search
@@ -20,7 +20,8 @@ __all__ = ["Hypothesis", "Member", "Searcher"]
 # A batch's most beams, and the bytes that its caches should fit in. Neither depends on the number
 # of threads or on free memory, so neither does any rounding.
 _ROWS = {"cpu": 320, "cuda": 8192}
-_CACHE_BYTES = {"cpu": 96 * 2**20, "cuda": 6 * 2**30}
+_CPU_CACHE_BYTES = 96 * 2**20
+_GPU_CACHE_SHARE = 0.25  # of all its memory: a step takes a GPU as long for few beams as for many
 # Large ensembles go past those bytes, up to eight times, to keep this many beams in a batch:
 # with fewer, fetching weights and calling kernels cost more than the arithmetic.
 _FEWEST_ROWS = 100
@@ -51,6 +52,7 @@ class Searcher:
     ) -> None:
         sizes = {(len(m.model.source_embedding), len(m.model.output_embedding)) for m in members}
         assert len(sizes) == 1, "members share their vocabulary"
+        keep_few_kernels()
         self.settings, self.device, self.threads = settings, torch.device(device), threads
         hardware = Hardware(self.device, compute_dtype(device, settings.precision))
         ensemble = Ensemble(members, hardware)
@@ -58,9 +60,7 @@ class Searcher:
         shapes = [member.model.architecture for member in members]
         self._wide = max(shape.width for shape in shapes) >= _WIDTH_FOR_THREADS
         numbers = sum(2 * shape.decoder_layers * shape.width for shape in shapes)
-        self._slots = _CACHE_BYTES[self.device.type] // (
-            numbers * hardware.attention_dtype.itemsize
-        )
+        self._slots = _cache_bytes(self.device) // (numbers * hardware.attention_dtype.itemsize)
 
     @property
     def hardware(self) -> str:
@@ -126,6 +126,12 @@ class Searcher:
             )
         halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
         return [each for half in halves for each in self._search_within_memory(half, n_best)]
+
+
+def _cache_bytes(device: torch.device) -> int:
+    if device.type == "cpu":
+        return _CPU_CACHE_BYTES
+    return int(_GPU_CACHE_SHARE * torch.cuda.get_device_properties(device).total_memory)
 
 
 def _is_out_of_memory(error: Exception) -> bool:
