@@ -79,12 +79,15 @@ class Training:
     weight_decay: float | None = setting(None, "Unset, 0.05 for Muon and 0 for Adam.", ge=0)
     clip_norm: float = setting(1.0, "Largest gradient norm; 0 turns clipping off.", ge=0)
     epochs: int | None = setting(
-        None, "Passes over the training mix. With `updates` also unset, 20.", ge=1
+        None,
+        "Passes over the training mix. With `updates` also unset, 20, or as many as 1,500 updates "
+        "take if that is more.",
+        ge=1,
     )
     updates: int | None = setting(None, "Most updates. The nearer of the two limits holds.", ge=1)
     batch_tokens: int = setting(1536, "Tokens in a batch, on its longer side, with padding.", ge=8)
     accumulate: int = setting(1, "Batches in one update, over all GPUs together.", ge=1)
-    dropout: float = setting(0.1, "Dropout on embeddings and on each block's output.", ge=0, lt=1)
+    dropout: float = setting(0.2, "Dropout on embeddings and on each block's output.", ge=0, lt=1)
     label_smoothing: float = setting(0.1, "Probability spread over the vocabulary.", ge=0, lt=1)
     validate_every: int | None = setting(
         None, "Updates between dev scores. Unset, a tenth of the run.", ge=1

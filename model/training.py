@@ -27,7 +27,7 @@ from .transformer import Transformer
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_EPOCHS = 20
+DEFAULT_EPOCHS, FEWEST_DEFAULT_UPDATES = 20, 1500
 REPORT_SECONDS = 2.0
 
 
@@ -274,4 +274,6 @@ def _count_updates(settings: Training, batches: int) -> int:
     if settings.epochs is None and settings.updates is not None:
         return settings.updates
     updates = math.ceil((settings.epochs or DEFAULT_EPOCHS) * batches / settings.accumulate)
+    if settings.epochs is None:  # twenty passes over a few thousand pairs are too few updates
+        return max(updates, FEWEST_DEFAULT_UPDATES)
     return min(updates, settings.updates or updates)
