@@ -107,7 +107,9 @@ corpora:
 def test_only_the_sets_that_are_needed_are_split_off():
     write_corpus("small")
     write_corpus("large", word="large")
-    corpora = "corpora: {a: {languages: [de, en], train: small}, b: {languages: [de, en], train: large}}\n"
+    corpora = """
+corpora: {a: {languages: [de, en], train: small}, b: {languages: [de, en], train: large}}
+"""
 
     def draws(transfer):
         plan = plan_of(f"systems: {{s: {{data: a, helper: b, transfer: {transfer}}}}}", corpora)

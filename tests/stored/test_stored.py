@@ -1,9 +1,10 @@
-"""What an earlier release stored must keep working. Never regenerate the files here: add new ones."""
+"""What an earlier release stored must keep working. Add files here; never remake them."""
 
 from pathlib import Path
 
 from stillhouse import Translator
 from stillhouse.export import export_model
+from tests.plan.planning import plan_of
 
 # Trained on generated number words, by tests.translating.toys.
 FORMAT_1 = Path(__file__).parent / "model-format-1"
@@ -14,3 +15,14 @@ def test_a_model_folder_of_format_1_translates_and_exports(tmp_path):
     assert Translator.load(FORMAT_1, languages=("de", "fr")).translate(["eins zwei"]) == ["un deux"]
     export_model(FORMAT_1, tmp_path)
     assert Translator.load(tmp_path).translate(["eins zwei drei"]) == ["one two three"]
+
+
+def test_finished_steps_keep_their_keys(tmp_path, monkeypatch):
+    """Under another key, everybody's finished trainings would be done again."""
+    monkeypatch.chdir(tmp_path)
+    plan = plan_of("""
+systems:
+  teacher: {data: town, helper: country, transfer: mxft, domain_tags: true, permute: true}
+  student: {data: {distilled_by: teacher}, export: true}
+""")
+    assert plan.results[-1].scores[0].key == "22de27a3564a"
