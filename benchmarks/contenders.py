@@ -11,6 +11,7 @@ from benchmarks.race import Contender
 from stillhouse.files import read_lines, write_lines
 
 SHARDED = "fairseq, sharded"
+SEARCH_BATCH_SIZE = 32  # sentences; both peers are slower with more
 
 
 def our_training(job: TrainJob, name: str = "Stillhouse") -> Contender:
@@ -31,12 +32,14 @@ def our_search(job: SearchJob, name: str = "Stillhouse") -> Contender:
 
 
 def eole_search(bench: Bench, job: SearchJob) -> Contender:
-    return Contender("Eole", "eole_search", replace(job, batch_size=job.batch_size or 32), EOLE.python(bench))
+    return Contender(
+        "Eole", "eole_search", replace(job, batch_size=SEARCH_BATCH_SIZE), EOLE.python(bench)
+    )
 
 
 def fairseq_search(bench: Bench, job: SearchJob, sharded: bool = False) -> Contender:
     """Sharded, it runs as one process for each thread."""
-    job = replace(job, batch_size=job.batch_size or 32, workers=bench.threads if sharded else 1)
+    job = replace(job, batch_size=SEARCH_BATCH_SIZE, workers=bench.threads if sharded else 1)
     name = SHARDED if sharded else "fairseq"
     return Contender(name, "fairseq_search", job, FAIRSEQ.python(bench))
 

@@ -48,6 +48,7 @@ class TrainJob:
     architecture: Architecture
     batch_tokens: int
     optimizer: Literal["adam", "muon"] = "adam"
+    dropout: float = DROPOUT
     bf16: bool = True
     autocast: bool = False  # Eole's choice: float32 weights under autocast, or bf16 weights
     permute: bool = False

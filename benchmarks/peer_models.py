@@ -1,4 +1,4 @@
-"""The models that the peers have after four epochs of Multi30k, and their scores."""
+"""The models that the peers have after four epochs of Multi30k, and fairseq's scores."""
 
 import os
 import re
@@ -7,22 +7,15 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from benchmarks.bench import Bench
-from benchmarks.contenders import binarised, eole_search, eole_training, fairseq_training
+from benchmarks.contenders import binarised, eole_training, fairseq_training
 from benchmarks.corpora import bleu, multi30k
 from benchmarks.environments import FAIRSEQ
-from benchmarks.figures import search_bleu
-from benchmarks.jobs import BEAM, SearchJob, TrainJob
+from benchmarks.jobs import BEAM, TrainJob
 from benchmarks.models import our_job
 from benchmarks.race import alone
 from stillhouse.files import read_json, write_json
 
 EPOCHS = 4
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    megabytes: float
 
 
 @dataclass(frozen=True)
@@ -34,27 +27,14 @@ class Scores:
 def eole_model(bench: Bench) -> Path:
     def make(out: Path) -> None:
         job = replace(our_job(multi30k(bench)), epochs=EPOCHS, out=out)
-        run = alone(bench, eole_training(bench, job))
-        write_json(out / "cost.json", asdict(Cost(run.seconds, run.megabytes)))
+        alone(bench, eole_training(bench, job))
 
     return bench.made("eole-model", make)
 
 
-def eole_cost(bench: Bench) -> Cost:
-    return Cost(**read_json(eole_model(bench) / "cost.json"))
-
-
-def eole_scores(bench: Bench) -> Scores:
-    def make(out: Path) -> None:
-        search = eole_search(bench, SearchJob(eole_model(bench), bf16=False))
-        dev, test = (search_bleu(bench, search, split) for split in ("dev", "test"))
-        write_json(out / "scores.json", asdict(Scores(dev, test)))
-
-    return Scores(**read_json(bench.made("eole-scores", make) / "scores.json"))
-
-
 def fairseq_job(bench: Bench) -> TrainJob:
-    return replace(our_job(multi30k(bench)), batch_tokens=1024, epochs=EPOCHS)
+    """So short a run scores higher on dev without dropout, in fairseq and in Stillhouse."""
+    return replace(our_job(multi30k(bench)), batch_tokens=1024, epochs=EPOCHS, dropout=0.0)
 
 
 def fairseq_model(bench: Bench) -> Path:

@@ -60,8 +60,9 @@ def race(
         rounds = [[worker.lap() for worker in workers] for _ in range(laps)]
     runs = [Run(each.name, [one[i] for one in rounds]) for i, each in enumerate(contenders)]
     for run in runs:
-        rates = " ".join(f"{lap.amount / lap.seconds:.0f}" for lap in run.laps)
-        say(f"  {run.name}: {run.rate:,.1f} a second ({rates}), {run.megabytes:.0f} MB")
+        rates = [lap.amount / lap.seconds for lap in run.laps]
+        spread = f"laps from {min(rates):,.0f} to {max(rates):,.0f}"
+        say(f"  {run.name}: {run.rate:,.1f} a second ({spread}), {run.megabytes:.0f} MB")
     return runs
 
 

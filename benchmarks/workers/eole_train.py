@@ -9,7 +9,7 @@ from eole.constants import CorpusTask
 from eole.inputters.dynamic_iterator import build_dynamic_dataset_iter
 from eole.trainer import Trainer
 
-from benchmarks.jobs import DROPOUT, LABEL_SMOOTHING, SEED, TrainJob
+from benchmarks.jobs import LABEL_SMOOTHING, SEED, TrainJob
 from benchmarks.turns import TrainingLaps, Turns
 from stillhouse.files import read_lines
 
@@ -55,7 +55,7 @@ def configure(job: TrainJob, pairs: int, updates: int) -> TrainConfig:
         # With Xavier's, the embeddings start too small to learn much in four epochs.
         "param_init_method": "normal",
         "param_init": shape.width**-0.5,
-        "dropout": [DROPOUT],
+        "dropout": [job.dropout],
         "attention_dropout": [0.0],
         "label_smoothing": LABEL_SMOOTHING,
         "log_attention_entropy": False,

@@ -6,7 +6,7 @@ from typing import Any
 from fairseq.trainer import Trainer
 from fairseq_cli.train import cli_main
 
-from benchmarks.jobs import DROPOUT, LABEL_SMOOTHING, SEED, TrainJob
+from benchmarks.jobs import LABEL_SMOOTHING, SEED, TrainJob
 from benchmarks.turns import TrainingLaps, Turns
 from stillhouse.model.settings import Architecture
 
@@ -37,7 +37,7 @@ def main(turns: Turns) -> None:
     options = f"""--cpu --seed {SEED} --max-tokens {job.batch_tokens} --num-workers 0
         --required-batch-size-multiple 1 --optimizer adam --adam-betas (0.9,0.98) --clip-norm 1
         --lr 0.003 --lr-scheduler polynomial_decay --warmup-updates 250 --total-num-update 1
-        --max-epoch {job.epochs} --dropout {DROPOUT}
+        --max-epoch {job.epochs} --dropout {job.dropout}
         --criterion label_smoothed_cross_entropy --label-smoothing {LABEL_SMOOTHING}
         --disable-validation --no-epoch-checkpoints --no-progress-bar"""
     saving = ["--save-dir", str(job.out)] if job.out else ["--no-save"]

@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from benchmarks.jobs import DROPOUT, LABEL_SMOOTHING, SEED, TrainJob
+from benchmarks.jobs import LABEL_SMOOTHING, SEED, TrainJob
 from benchmarks.turns import TrainingLaps, Turns
 from stillhouse.folder import Direction, ModelSettings, save_model
 from stillhouse.model import training
@@ -64,7 +64,7 @@ def _settings(job: TrainJob, updates: int) -> Training:
         updates=updates,
         validate_every=updates,
         batch_tokens=job.batch_tokens,
-        dropout=DROPOUT,
+        dropout=job.dropout,
         label_smoothing=LABEL_SMOOTHING,
         precision="auto" if job.bf16 else "float32",
     )
