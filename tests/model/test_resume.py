@@ -70,7 +70,7 @@ def test_the_timer_saves_before_a_crash(tmp_path):
     assert first_update(tmp_path) == 5
 
 
-@pytest.mark.parametrize("change", [{"fingerprint": "other"}, {"dropout": 0.2}, {"seed": 2}])
+@pytest.mark.parametrize("change", [{"fingerprint": "other"}, {"dropout": 0.4}, {"seed": 2}])
 def test_a_checkpoint_of_other_settings_or_data_is_not_resumed(tmp_path, change):
     interrupted(tmp_path, 3)
     assert first_update(tmp_path, **change) == 1
