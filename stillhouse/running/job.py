@@ -20,6 +20,7 @@ from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import stored_pairs
 from stillhouse.errors import UserError
 from stillhouse.files import staged_folder, write_json
+from stillhouse.plan.outputs import outputs_of
 from stillhouse.plan.plan import DONE, RECORD, Plan
 from stillhouse.plan.steps import Clean, Read, Step
 from stillhouse.plan.survey import checksum
@@ -69,8 +70,7 @@ def run_step(work: Callable[[Job[Any]], None]) -> None:
         # Snakemake deletes only the marker. So a step that finished while its run was being killed
         # is kept, and is not done again.
         if snapshot.forced and (folder / RECORD).exists():
-            for stale in reversed(plan.from_here_on(step)):
-                shutil.rmtree(plan.folder(stale), ignore_errors=True)
+            _discard(plan, step)
         if not (folder / RECORD).exists():
             shutil.rmtree(folder, ignore_errors=True)
             with _devices(snapshot, plan, arguments.gpus), staged_folder(folder) as out:
@@ -156,6 +156,19 @@ def _devices(snapshot: Snapshot, plan: Plan, count: int) -> Iterator[None]:
             log.info("on GPU %s", os.environ.get("CUDA_VISIBLE_DEVICES", "0"))
             gpus.check_cuda(count)
         yield
+
+
+def _discard(plan: Plan, step: Step) -> None:
+    """Removes a step and all that was made from it, so that old scores never meet new weights."""
+    stale = {each.key: each for each in plan.from_here_on(step)}
+    for output in outputs_of(plan).values():
+        if any(each.key in stale for each in output.steps):
+            if output.name in plan.published:
+                shutil.rmtree(plan.output / output.name, ignore_errors=True)
+            else:
+                (plan.output / output.name).unlink(missing_ok=True)
+    for each in reversed(stale.values()):
+        shutil.rmtree(plan.folder(each), ignore_errors=True)
 
 
 def _check_unchanged(step: Step) -> None:
