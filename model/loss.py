@@ -1,14 +1,18 @@
 """The output layer and label-smoothed cross entropy as one step."""
 
+import math
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from .sequences import PAD
 
 # Logits held at once. A CPU wants them in its cache; a GPU wants few, large kernels.
 CHUNK_LOGITS = {"cpu": 1 << 22, "cuda": 1 << 27}
+# A GPU's fastest products need rows of logits that are a multiple of this.
+ALIGNMENT = {"cpu": 1, "cuda": 64}
 
 
 def output_loss(states: Tensor, embedding: Tensor, labels: Tensor, smoothing: float) -> Tensor:
@@ -40,18 +44,21 @@ class _OutputLoss(torch.autograd.Function):
         labels = labels[:, None]
         real = labels != PAD
         states = states * real
-        weight = embedding.to(states.dtype)
+        size, weight = len(embedding), embedding.to(states.dtype)
+        if padding := -size % ALIGNMENT[states.device.type]:
+            weight = functional.pad(weight, (0, 0, 0, padding))
         label_logit = states.new_empty(labels.shape)
         label_probability = torch.empty_like(label_logit)
         if learning:
             states_gradient = torch.empty_like(states)
-            spread = states.sum(0, dtype=embedding.dtype) * (-smoothing / len(weight))
+            spread = states.sum(0, dtype=embedding.dtype) * (-smoothing / size)
             embedding_gradient = spread.expand_as(embedding).clone()
 
         rows = max(64, CHUNK_LOGITS[states.device.type] // len(weight) // 64 * 64)
         row_numbers = torch.arange(len(labels), device=labels.device)[:, None]
         for chunk in (slice(start, start + rows) for start in range(0, len(states), rows)):
             logits = states[chunk] @ weight.T
+            logits[:, size:] = -math.inf
             # Indexing, because scatter would copy all the bf16 logits to float32 and back.
             at_label = row_numbers[: len(logits)], labels[chunk]
             label_logit[chunk] = logits[at_label]
@@ -60,9 +67,9 @@ class _OutputLoss(torch.autograd.Function):
             if learning:
                 errors[at_label] = label_probability[chunk] - (1 - smoothing)
                 torch.mm(errors, weight, out=states_gradient[chunk])
-                embedding_gradient += errors.T @ states[chunk]
+                embedding_gradient += (errors.T @ states[chunk])[:size]
 
-        mean_embedding = embedding.new_full((len(weight),), 1 / len(weight)) @ embedding
+        mean_embedding = embedding.new_full((size,), 1 / size) @ embedding
         if learning:
             states_gradient.sub_(mean_embedding.to(states.dtype), alpha=smoothing).mul_(real)
             context.save_for_backward(states_gradient, embedding_gradient)

@@ -10,7 +10,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from .beam import BeamSearch, likely_steps
 from .decoder import Ensemble, Member
 from .frozen import Hardware
-from .hardware import compute_dtype, keep_few_kernels, describe
+from .hardware import compute_dtype, describe, keep_few_kernels
 from .hypothesis import Hypothesis
 from .sequences import PAD, START, UNKNOWN
 from .settings import Search

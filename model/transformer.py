@@ -13,6 +13,10 @@ from .settings import Architecture, Variation
 
 Dropout = Callable[[Tensor], Tensor]
 
+# A GPU's fused attention is a little faster, but compiles for about a second on each new shape.
+# Only the long trainings of wide models win that back.
+FUSED_ATTENTION_WIDTH = 512
+
 
 def no_dropout(x: Tensor) -> Tensor:
     return x
@@ -28,14 +32,14 @@ def sinusoids(length: int, width: int, device: torch.device | None = None) -> Te
 def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None) -> Tensor:
     """Takes and gives [batch, length, width]. `mask` is added to the scores; None means causal."""
     query, key, value = (x.unflatten(2, (heads, -1)).transpose(1, 2) for x in (query, key, value))
-    if query.is_cuda:
+    if query.is_cuda and heads * query.shape[3] >= FUSED_ATTENTION_WIDTH:
         mixed = functional.scaled_dot_product_attention(query, key, value, mask, 0, mask is None)
     else:
-        mixed = _attend_on_cpu(query, key, value, mask)
+        mixed = _attend_by_products(query, key, value, mask)
     return mixed.transpose(1, 2).flatten(2)
 
 
-def _attend_on_cpu(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+def _attend_by_products(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
     """For sentences, plain products are up to ten times as fast as the CPU's fused kernel."""
     length, size = key.shape[2:]
     if mask is None:

@@ -29,7 +29,7 @@ def _training(bench: Bench, device: str, model: Path) -> Iterator[Comparison]:
         batch_tokens=4096,
         permute=True,
         device=device,
-        warm_updates=bench.size(130, 1),  # an epoch, in which every shape of batch occurs
+        warm_updates=bench.size(260, 1),  # two epochs, since a shape is tuned on its second sight
         lap_seconds=0.0 if bench.quick else 0.9,
     )
     peer = Contender("`nn.Transformer` loop", "torch_train", job)

@@ -2,7 +2,9 @@ import pytest
 import torch
 
 from stillhouse.model import learner
+from stillhouse.model.settings import Architecture
 from stillhouse.model.training import Interrupted, TrainingFailed
+from stillhouse.model.transformer import FUSED_ATTENTION_WIDTH
 from tests.model.reversal import run, stop_at, weights
 
 pytestmark = [
@@ -20,6 +22,16 @@ def losses(history):
 def test_training_equals_the_cpus(tmp_path, optimizer, precision, tolerance):
     settings = {"updates": 16, "accumulate": 2, "dropout": 0, "optimizer": optimizer}
     settings |= {"learning_rate": 0.005, "warmup_updates": 4}
+    _, expected = run(tmp_path, **settings)
+    _, history = run(tmp_path, device="cuda", precision=precision, **settings)
+    assert losses(history) == pytest.approx(losses(expected), rel=tolerance)
+    assert losses(history)[-2] < 0.9 * losses(history)[0]
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-3), ("auto", 3e-2)])
+def test_fused_attention_trains_as_the_cpu_does(tmp_path, precision, tolerance):
+    settings = {"architecture": Architecture(1, 1, FUSED_ATTENTION_WIDTH, 32, 4), "dropout": 0}
+    settings |= {"updates": 12, "learning_rate": 0.002}
     _, expected = run(tmp_path, **settings)
     _, history = run(tmp_path, device="cuda", precision=precision, **settings)
     assert losses(history) == pytest.approx(losses(expected), rel=tolerance)
