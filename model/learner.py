@@ -100,7 +100,7 @@ class Learner:
 
 
 def _stack_weights(model: Transformer, variation: Variation) -> list[Tensor]:
-    modules = [model.encoder.norm, model.decoder.norm]
+    modules: list[torch.nn.Module] = [model.encoder.norm, model.decoder.norm]
     modules += [model.encoder.layers[index] for index in variation.encoder]
     modules += [model.decoder.layers[index] for index in variation.decoder]
     return [weight for module in modules for weight in module.parameters()]
