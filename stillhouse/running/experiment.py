@@ -99,9 +99,6 @@ class Experiment:
     def needs(self, wildcards: "Wildcards") -> list[str]:
         return self._markers(self.plan.steps[wildcards.key].inputs)
 
-    def label(self, wildcards: "Wildcards") -> str:
-        return self.plan.steps[wildcards.key].label
-
     def gpus(self, wildcards: "Wildcards") -> int:
         step = self.plan.steps[wildcards.key]
         if self.snapshot.gpus == []:  # a cluster's job asks again, without the run's limits
