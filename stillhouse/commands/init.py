@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from stillhouse.commands.pairs import Columns, Encoding, Sheet
 from stillhouse.errors import UserError
 
 _PLACEHOLDER = "data/train"
@@ -20,6 +21,9 @@ def init(
     languages: Annotated[
         tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="Language codes.")
     ] = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
     helper: Annotated[str | None, typer.Option(help="A larger corpus to learn from too.")] = None,
     helper_languages: Annotated[
         tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="If they differ.")
@@ -30,19 +34,22 @@ def init(
     from jinja2 import Environment
 
     from stillhouse.config.load import validate
-    from stillhouse.corpora.readers import files_of
+    from stillhouse.corpora.readers import read_pairs
     from stillhouse.corpora.settings import Origin
 
     if train and not languages:
         raise UserError("name the source and the target language, as in `--languages de en`.")
     languages = languages or ("de", "en")
     helper_languages = helper_languages or languages
-    for path, codes in ((train, languages), (helper, helper_languages)):
-        validate(Origin, {"languages": codes})
-        if path:
-            files_of(path, codes)
     if config.exists():
-        raise UserError(f"{config} exists. Name another file with --config.")
+        raise UserError(f"{config} exists. Edit it, delete it, or name another with --config.")
+    reading = {"columns": columns, "sheet": sheet, "encoding": encoding}
+    reading = {key: value for key, value in reading.items() if value}
+    for path, codes, options in ((train, languages, reading), (helper, helper_languages, {})):
+        origin = validate(Origin, {"languages": codes, **options})
+        if path and (first := next(iter(read_pairs(path, origin)), None)):
+            print(f"{path} begins:")
+            print(f"  from ({codes[0]}): {first[0]}\n  into ({codes[1]}): {first[1]}")
     environment = Environment(keep_trailing_newline=True)
     environment.filters["tojson"] = lambda value: json.dumps(value, ensure_ascii=False)
     template = (files("stillhouse.config") / "starter.yaml.jinja").read_text(encoding="utf-8")
@@ -51,6 +58,7 @@ def init(
         name=name,
         languages=languages,
         train=train or _PLACEHOLDER,
+        reading=reading,
         helper=helper,
         helper_languages=helper_languages,
     )

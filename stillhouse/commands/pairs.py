@@ -7,6 +7,13 @@ import typer
 
 from stillhouse.errors import UserError
 
+Columns = Annotated[
+    tuple[str, str] | None,
+    typer.Option(metavar="SOURCE TARGET", help="Their headings, or their numbers from 1."),
+]
+Sheet = Annotated[str | None, typer.Option(help="The one sheet of a workbook to read.")]
+Encoding = Annotated[str | None, typer.Option(help="For files that are not UTF-8, such as cp1252.")]
+
 
 def pairs(
     path: Annotated[
@@ -15,14 +22,9 @@ def pairs(
     languages: Annotated[
         tuple[str, str], typer.Option(metavar="SOURCE TARGET", help="The two language codes.")
     ],
-    columns: Annotated[
-        tuple[str, str] | None,
-        typer.Option(metavar="SOURCE TARGET", help="Their headings, or their numbers from 1."),
-    ] = None,
-    sheet: Annotated[str | None, typer.Option(help="The one sheet of a workbook to read.")] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="For files that are not UTF-8, such as cp1252.")
-    ] = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """Print a corpus as it is read, before cleaning: source, a tab, target."""
     from pydantic import ValidationError

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import re
+import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,7 +19,8 @@ from stillhouse.running.installed import WORKFLOW, find_config, recipes
 # A job that ends with status 1 has said why. One that was killed has not.
 _CHATTER = re.compile(
     r"Select jobs|Execute \d|Finished jobid|Assuming unrestricted|Using shell|Rules claiming"
-    r"|Shutting down|RuleException:\s+CalledProcessError.*exit status 1\.",
+    r"|Provided resources|Shutting down|WorkflowError:\s+At least one job"
+    r"|RuleException:\s+CalledProcessError.*exit status 1\.",
     re.DOTALL,
 )
 
@@ -55,6 +57,8 @@ def run(context: typer.Context) -> None:
         try:
             main([*start, str(WORKFLOW / "Snakefile"), *_with_our_profiles(options)])
         except SystemExit as end:
+            if Experiment.latest and Experiment.latest.stopped:
+                sys.exit("Stopped. The same command carries on from here.")
             if end.code:
                 raise
     if Experiment.latest:

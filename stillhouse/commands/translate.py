@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from stillhouse.errors import UserError
 from stillhouse.model.settings import Search
 
 
@@ -55,6 +56,8 @@ def translate(
     from stillhouse.stdin import bursts
     from stillhouse.translator import Translator
 
+    if stray := [path for path in models[1:] if not path.is_dir()]:
+        raise UserError(f"{stray[0]} is not a model folder. Text goes on stdin: add `< FILE`.")
     translator = Translator.load(
         *models, beam=beam, variations=variations, length_penalty=length_penalty, alpha=alpha,
         precision=precision, languages=languages, domain=domain, device=device, threads=threads,

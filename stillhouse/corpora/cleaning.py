@@ -17,7 +17,7 @@ from stillhouse.files import write_json
 log = logging.getLogger(__name__)
 
 EMPTY = "empty side"
-HELD_OUT = "in a dev or test set"
+HELD_OUT = "sharing a sentence with dev or test"
 TOO_LONG = "too long"
 UNEVEN = "lengths too unequal"
 REPEATED = "repeated"

@@ -24,6 +24,7 @@ from stillhouse.plan.outputs import Output, outputs_of
 from stillhouse.plan.plan import DONE, Plan
 from stillhouse.plan.steps import Export, Step, Train, Translate, digest
 from stillhouse.running import gpus
+from stillhouse.running.ending import ending
 from stillhouse.running.installed import WORKFLOW
 from stillhouse.running.snapshot import STATE, Snapshot
 
@@ -38,7 +39,7 @@ class Experiment:
     latest: ClassVar["Experiment | None"] = None  # for `stillhouse run`, once Snakemake returns
 
     def __init__(self, workflow: "Workflow", config: dict[str, Any]) -> None:
-        self.workflow, self.shown = workflow, False
+        self.workflow, self.shown, self.stopped = workflow, False, False
         self.is_module = not workflow.modifier.is_main_snakefile()
         with _exit_on_mistake():
             if workflow.is_main_process or self.is_module:
@@ -179,21 +180,25 @@ class Experiment:
                 f"Error: another run is working in {self.plan.output}. Wait for it, or stop it."
             )
         for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, _stop_jobs)
+            signal.signal(number, self._stop)
+
+    def _stop(self, number: int, frame: object) -> None:
+        """Snakemake would let running jobs finish, which can take days. They save and stop."""
+        self.stopped = True
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        for child in psutil.Process().children():
+            with suppress(psutil.NoSuchProcess):
+                child.terminate()
+        raise KeyboardInterrupt
 
     def show_results(self) -> None:
-        """Prints the first table and where the rest is, if they are up to date."""
         workflow = self.workflow
         if self.shown or not workflow.executor_plugin or workflow.dryrun:
             return
         self.shown = True
-        made = {str(file) for job in workflow.dag.jobs for file in job.output}
-        tables = [self.path_of("tables", f"{name}.md") for name in self.plan.tables]
-        if first := next((table for table in tables if table in made), None):
-            print(f"\n{Path(first).read_text(encoding='utf-8')}")
-            print(f"Tables: {self.path_of('tables')}")
-        if self.path_of("report.html") in made:
-            print(f"Report: {self.path_of('report.html')}")
+        made = {Path(file) for job in workflow.dag.jobs for file in job.output}
+        for line in ending(self.plan, made):
+            print(line)
 
 
 def _command_line_config(workflow: "Workflow") -> dict[str, Any]:
@@ -225,12 +230,3 @@ def _exit_on_mistake() -> Iterator[None]:
         yield
     except UserError as error:
         sys.exit(f"Error: {error}")
-
-
-def _stop_jobs(number: int, frame: object) -> None:
-    """Snakemake would let running jobs finish, which can take days. They save and stop instead."""
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    for child in psutil.Process(os.getpid()).children():
-        with suppress(psutil.NoSuchProcess):
-            child.terminate()
-    raise KeyboardInterrupt

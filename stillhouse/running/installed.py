@@ -1,5 +1,6 @@
 """Where the Snakefile, recipes and profiles are, in a wheel or in a checkout."""
 
+from difflib import get_close_matches
 from pathlib import Path
 
 from stillhouse.errors import UserError
@@ -19,4 +20,6 @@ def find_config(name: str) -> Path:
         return path
     if name in recipes():
         return recipes()[name]
-    raise UserError(f"{name} is neither a config file nor a recipe ({', '.join(recipes())}).")
+    close = get_close_matches(name, [*map(str, path.parent.glob("*.y*ml")), *recipes()], n=1)
+    hint = f"Did you mean {close[0]}?" if close else f"The recipes: {', '.join(recipes())}."
+    raise UserError(f"{name} is neither a config file nor a recipe. {hint}")

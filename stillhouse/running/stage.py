@@ -1,6 +1,8 @@
 """One training stage as a job: its data, its dev score, its processes and its model folder."""
 
+import logging
 import os
+import sys
 from dataclasses import asdict
 
 import torch
@@ -92,7 +94,10 @@ def _train(job: Job[Train], device: str, threads: int, rank: int = 0) -> None:
                 session=session,
                 report=report,
             )
-        except (Interrupted, TrainingFailed) as error:
+        except Interrupted as stop:
+            logging.getLogger(__name__).info("%s", stop)
+            sys.exit(1)
+        except TrainingFailed as error:
             raise UserError(str(error)) from None
     if rank == 0:
         save_model(job.out, model, settings, vocabulary)

@@ -37,7 +37,7 @@ def test_whole_pairs_are_dropped_and_each_reason_is_counted(tmp_path):
             "too long": 1,
             "lengths too unequal": 1,
             "repeated": 1,
-            "in a dev or test set": 1,
+            "sharing a sentence with dev or test": 1,
         },
     }
 
@@ -94,7 +94,7 @@ def test_short_sentences_and_long_words_are_kept(tmp_path):
 
 
 def test_nothing_left_is_an_error_with_the_reasons(tmp_path):
-    with pytest.raises(UserError, match=r"none of the 1 training pairs \(1 in a dev or test set\)"):
+    with pytest.raises(UserError, match=r"none of the 1 training pairs \(1 sharing a sentence"):
         cleaned(tmp_path, [GOOD], GOOD)
 
 

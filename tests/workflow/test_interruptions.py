@@ -34,6 +34,7 @@ def test_a_live_run_is_left_alone_and_a_stopped_one_saves_and_resumes(tmp_path):
                 assert "another run is working in results" in run(folder, succeeds=False)
             process.send_signal(number)
             assert process.wait(60) != 0
+            assert "The same command carries on" in log.read_text()
             with pytest.raises(ProcessLookupError):  # no job is left behind
                 os.killpg(process.pid, 0)
         finally:

@@ -8,7 +8,7 @@ import pytest
 import sacrebleu
 
 from stillhouse import Translator
-from stillhouse.files import read_json, read_lines, write_lines
+from stillhouse.files import read_json, read_lines, write_json, write_lines
 from stillhouse.running.installed import WORKFLOW
 from tests.workflow.running import (
     MINIATURE,
@@ -126,6 +126,13 @@ def test_a_second_run_does_nothing_and_still_shows_the_table(finished):
     printed = run(folder)
     assert "Nothing to be done" in printed
     assert (folder / "my results/tables/main.md").read_text() in printed
+
+
+def test_a_teacher_that_has_only_memorised_is_named_at_the_end(finished, copy):
+    assert "memorised" not in finished[1]
+    (path,) = copy.glob("my results/work/distil/*/closeness.json")
+    write_json(path, read_json(path) | {"bleu": 99})
+    assert "teacher has only memorised small" in run(copy)
 
 
 def test_touching_files_or_changing_the_device_does_nothing(copy):

@@ -30,7 +30,8 @@ def test_the_tutorials_commands_lead_from_a_spreadsheet_to_an_export(tmp_path):
     pairs, check, table, by_command, by_python, _ = printed
     assert pairs.splitlines()[0] == "\t".join(generated_pairs("town", 1)[0])
     assert "40 train pairs" in check
-    assert "student" in table
+    assert "beam-int8" in table
+    assert "stillhouse translate results/exports/student/seed1" in table
     assert by_python == f"{[by_command.splitlines()[0]]}\n"
     assert (tmp_path / "teacher-int8/model.bin").is_file()
 
@@ -43,3 +44,19 @@ def test_init_keeps_odd_names_as_text_and_never_replaces_a_file(tmp_path):
     corpora = load_config(tmp_path / "my.yaml").corpora.values()
     assert [(corpus.languages, corpus.train) for corpus in corpora] == [(("no", "en"), name)] * 2
     assert "my.yaml exists" in call(init, tmp_path, succeeds=False)
+
+
+def test_init_reads_the_file_before_it_writes_a_config(tmp_path):
+    (tmp_path / "a.csv").write_text("English,German\nHello.,Hallo.\n")
+    init = [*STILLHOUSE, "init", "a.csv", "--languages", "fr", "en"]
+    assert "--columns" in call(init, tmp_path, succeeds=False)
+    assert not (tmp_path / "my.yaml").exists()
+    assert "from (fr): Hallo." in call([*init, "--columns", "German", "English"], tmp_path)
+    assert load_config(tmp_path / "my.yaml").corpora["mine"].columns == ("German", "English")
+
+
+def test_slips_are_answered_with_what_was_meant(tmp_path):
+    (tmp_path / "my.yaml").touch()
+    assert "Did you mean my.yaml?" in call([*STILLHOUSE, "run", "my.yml"], tmp_path, succeeds=False)
+    assert "name the config" in call([*STILLHOUSE, "run"], tmp_path, succeeds=False)
+    assert "stdin" in call([*STILLHOUSE, "translate", ".", "Hallo."], tmp_path, succeeds=False)
