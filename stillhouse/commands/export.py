@@ -1,10 +1,11 @@
 """`stillhouse export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from stillhouse.commands.pairs import Columns, Encoding, Sheet
 from stillhouse.errors import UserError
 
 if TYPE_CHECKING:
@@ -28,13 +29,17 @@ def export(
             "It skips unlikely subwords, which is faster and can cost a little quality.",
         ),
     ] = None,
+    columns: Columns = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
 ) -> None:
     """Make a small, fast CTranslate2 model, which `translate` also opens."""
     from stillhouse.export import check_vacant, export_model
     from stillhouse.files import staged_folder
 
     check_vacant(out)
-    pairs = _encoded_pairs(model, shortlist) if shortlist else None
+    reading = {"columns": columns, "sheet": sheet, "encoding": encoding}
+    pairs = _encoded_pairs(model, shortlist, reading) if shortlist else None
     with staged_folder(out.resolve()) as staging:
         export_model(
             model, staging, variation=variation, quantization=quantization, shortlist=pairs
@@ -42,7 +47,10 @@ def export(
     typer.echo(f"Exported {model} to {out}", err=True)
 
 
-def _encoded_pairs(model: Path, corpus: str) -> tuple["Sequences", "Sequences"]:
+def _encoded_pairs(
+    model: Path, corpus: str, reading: dict[str, Any]
+) -> tuple["Sequences", "Sequences"]:
+    from stillhouse.config.load import validate
     from stillhouse.corpora.readers import read_pairs
     from stillhouse.corpora.settings import Origin
     from stillhouse.folder import open_folder
@@ -51,7 +59,8 @@ def _encoded_pairs(model: Path, corpus: str) -> tuple["Sequences", "Sequences"]:
 
     settings, vocabulary = open_folder(model)
     languages, text = settings.directions[0].languages, vocabulary.text
-    pairs = list(filter(all, read_pairs(corpus, Origin(languages=languages, train=corpus))))
+    origin = validate(Origin, {"languages": languages, **reading})
+    pairs = list(filter(all, read_pairs(corpus, origin)))
     if not pairs:
         raise UserError(f"{corpus} holds no pairs to learn a shortlist from.")
 

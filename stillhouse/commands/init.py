@@ -63,5 +63,5 @@ def init(
         helper_languages=helper_languages,
     )
     config.write_text(text, encoding="utf-8")
-    first = "" if train else "Set `languages` and `train` in it. "
-    print(f"Wrote {config}. {first}Next:\n  stillhouse check {name}\n  stillhouse run {name}")
+    todo = "" if train else "Set `languages` and `train` in it. "
+    print(f"Wrote {config}. {todo}Next:\n  stillhouse check {name}\n  stillhouse run {name}")

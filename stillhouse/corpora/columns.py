@@ -16,6 +16,7 @@ _ROLES = ({"source", "src", "original"}, {"target", "tgt", "trg", "translation"}
 _NOUNS = {"text", "sentence", "sentences", "phrase", "phrases", "segment", "word", "words"}
 _FILLERS = _NOUNS.union({"language", "lang"}, *_ROLES)
 _CODE = re.compile(r"[a-z]{2,3}(?:[-_](?:[a-z]{2}|[a-z]{4}|\d{3}))*")
+_ROW_LANGUAGE = re.compile(r"(source|src|target|tgt|trg)[-\s_]?lang")
 _LONGEST_HEADING = 60
 _ROW_LABELS = {"id", "no"}  # also the codes of Indonesian and Norwegian
 
@@ -35,6 +36,11 @@ def find_columns(headings: Sequence[str], origin: Origin, where: str) -> Columns
         sources, targets = (_of_language(keys, code, origin.languages) for code in origin.languages)
         if not sources and not targets:  # beside `English`, `Source` may say where a text is from
             sources, targets = (_of_role(keys, role) for role in _ROLES)
+            if sources and targets and (named := next(filter(_ROW_LANGUAGE.match, keys), None)):
+                raise UserError(
+                    f"{where}: with the column {named!r}, rows may differ in their languages. Keep "
+                    "only the rows of one direction, then set `columns` (or --columns)."
+                )
     if not sources or not targets or (sources == targets and len(sources) == 1):
         return None
     for rivals, code in zip((sources, targets), origin.languages, strict=True):

@@ -1,5 +1,6 @@
 """TMX translation memories."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +16,8 @@ from stillhouse.errors import UserError
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 # These hold the original document's formatting codes, not its text.
 _FORMATTING = [f"{{*}}{tag}" for tag in ("bpt", "ept", "it", "ph", "ut")]
+# A code that stands for a line break or a tab parts the words around it.
+_BREAK = re.compile(r"<br\b|\\(line|par|tab|n)\b", re.IGNORECASE)
 
 
 def read_tmx(path: Path, origin: Origin) -> Iterator[Pair]:
@@ -65,6 +68,9 @@ def _text(variant: Any, path: Path) -> str:
     if segment is None:
         return ""
     where = f"{path}, line {segment.sourceline}"
+    for code in segment.iter(*_FORMATTING):
+        if code.get("type") == "lb" or _BREAK.search(code.text or ""):
+            code.tail = f" {code.tail or ''}"
     etree.strip_elements(segment, *_FORMATTING, etree.Comment, with_tail=False)
     for entity in segment.iter(etree.Entity):
         raise UserError(f"{where}: the entity {entity.text} is not expanded. Write its text out.")

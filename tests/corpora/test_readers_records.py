@@ -87,3 +87,16 @@ def test_tmx_does_not_pull_in_other_files(tmp_path):
     prologue = f'<!DOCTYPE tmx [<!ENTITY other SYSTEM "{(tmp_path / "other").as_uri()}">]>'
     with pytest.raises(UserError, match="&other; is not expanded"):
         read(tmp_path / "c.tmx", tmx({"de": "&other;", "en": "yes"}, prologue=prologue))
+
+
+def test_a_tmx_line_break_parts_words_and_other_codes_do_not(tmp_path):
+    german = 'Guten<ph>&lt;br/&gt;</ph>Tag<ph type="lb"/>al<ph>&lt;b&gt;</ph>le'
+    unit = f'<tuv xml:lang="de"><seg>{german}</seg></tuv><tuv xml:lang="en"><seg>Hi</seg></tuv>'
+    text = f"<tmx><body><tu>{unit}</tu></body></tmx>"
+    assert read(tmp_path / "a.tmx", text) == [("Guten Tag alle", "Hi")]
+
+
+def test_rows_that_name_their_own_languages_are_not_taken_on_trust(tmp_path):
+    rows = "source,target,source_lang,target_lang\nJa.,Yes.,de,en\nNo.,Nein.,en,de\n"
+    with pytest.raises(UserError, match="'source_lang', rows may differ"):
+        read(tmp_path / "a.csv", rows)
