@@ -6,6 +6,8 @@ from pydantic import Field, field_validator
 
 from stillhouse.config.base import Language, Settings
 
+SPLITS = ("train", "dev", "test")
+
 
 class Cleaning(Settings):
     """Which training pairs are dropped. A pair with an empty side always is."""

@@ -9,11 +9,11 @@ from pathlib import Path
 from stillhouse.corpora.cleaning import sentence_key
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import stored_pairs, write_pairs
+from stillhouse.corpora.settings import SPLITS
 from stillhouse.errors import UserError
 
 log = logging.getLogger(__name__)
 
-SPLITS = ("train", "dev", "test")
 _ONE_IN = 10
 _MOST_PAIRS = 1000
 _CANDIDATES = 3 * _ONE_IN * _MOST_PAIRS  # enough even if two in three share a sentence

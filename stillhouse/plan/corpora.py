@@ -8,13 +8,11 @@ from pathlib import Path
 from stillhouse.config.experiment import Config
 from stillhouse.config.load import suggest
 from stillhouse.corpora.datasets import is_url, remotes, splits_of
-from stillhouse.corpora.settings import Origin
+from stillhouse.corpora.settings import SPLITS, Origin
 from stillhouse.errors import UserError, blaming
 from stillhouse.plan.grids import Point
 from stillhouse.plan.steps import Clean, Download, LocalFile, Read
 from stillhouse.plan.survey import Survey
-
-SPLITS = ("train", "dev", "test")
 
 
 class Corpora:
@@ -46,9 +44,6 @@ class Corpora:
             files = remotes(origin)
             if not splits_of(origin):
                 raise UserError("set `train` to your files, or `dataset` to a known data set.")
-        if stray := [copy for copy in origin.copies if copy not in {f.name for f in files}]:
-            hint = suggest(stray[0], [f.name for f in files])
-            raise UserError(f"corpora.{name}.copies: `{stray[0]}` is not one of its files. {hint}")
         downloads = tuple(
             Download(f.name, f.dataset, f.name, f.url, f.sha256)
             for f in files

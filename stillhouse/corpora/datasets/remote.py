@@ -8,7 +8,6 @@ from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.readers import align, read_text
 
 Splits = dict[str, Iterable[Pair]]
-SPLITS = ("train", "dev", "test")
 
 
 @dataclass(frozen=True)
