@@ -31,6 +31,14 @@ def describe(device: torch.device | str) -> str:
     return processor_name()
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    # The CPU's allocator and cuBLAS raise a plain RuntimeError.
+    signs = "can't allocate memory", "out of memory", "ALLOC_FAILED"
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
+        sign in str(error) for sign in signs
+    )
+
+
 def tune_memory() -> None:
     """Suits this process's memory to steps that need the same large blocks again and again."""
     # torch's cache in front of oneDNN's own holds about 125 MB at full size, and saves no time.

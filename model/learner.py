@@ -1,7 +1,8 @@
-"""One update of a model: gradients from a working copy, applied to the float32 weights."""
+"""One update of a model: gradients from working copies, applied to the float32 weights."""
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 
 import torch
 from torch import Tensor
@@ -19,9 +20,10 @@ from .transformer import Transformer
 
 
 class Learner:
-    """The working copy holds the layers in the compute precision, and in the update's order.
+    """Each pass over a batch has a working copy: the layers in the compute precision, and in the
+    order of that pass. There are two passes with a consistency loss, and otherwise one.
 
-    So the order is data: the copy always runs first layer to last, and one CUDA graph serves
+    So the order is data: a copy always runs first layer to last, and one CUDA graph serves
     every variation. Embeddings are not copied, since their gradients are long sums.
     """
 
@@ -34,36 +36,41 @@ class Learner:
         device: torch.device,
     ) -> None:
         dtype = compute_dtype(device, settings.precision)
-        self.model, self.device, self.smoothing = model, device, settings.label_smoothing
+        self.model, self.device, self.settings = model, device, settings
         self.embeddings = list(model.parameters(recurse=False))
-        self.working = copy.deepcopy(model, {id(weight): weight for weight in self.embeddings})
-        for stack in self.working.encoder, self.working.decoder:
-            stack.to(device, dtype)
+        self.passes = [
+            _working_copy(model, device, dtype) for _ in range(2 if settings.consistency else 1)
+        ]
         self.weights = FlatWeights(model, device)
         self.optimizer = Optimizer(self.weights, settings, dtype)
         largest = most_tokens * model.architecture.width
         self.dropout = SeededDropout(settings.dropout, seed, largest, device, dtype)
-        self.copies = _stack_weights(self.working, natural_order(model.architecture))
+        natural = natural_order(model.architecture)
+        self.copies = [_stack_weights(working, natural) for working in self.passes]
         self._differentiate = on_device(self._loss_and_gradients, device)
         self._step = on_device(self._step_optimizer, device)
 
     def state(self) -> dict[str, Tensor]:
         return {"weights": self.weights.values, **self.optimizer.state()}
 
-    def accumulate(self, batches: Mapping[int, Batch], variation: Variation) -> Tensor:
-        """Sums the gradients of numbered batches into `weights.gradient`, and gives their loss."""
-        originals = self._arrange(variation)
-        sums = [weight.grad for weight in originals if weight.grad is not None]
-        embedding_sums = [weight.grad for weight in self.embeddings if weight.grad is not None]
+    def accumulate(self, batches: Mapping[int, Batch], variations: Sequence[Variation]) -> Tensor:
+        """Sums the gradients of numbered batches into `weights.gradient`, and gives their loss.
+
+        Each pass has its own variation.
+        """
+        groups = [self.embeddings, *map(self._arrange, self.copies, variations)]
+        sums = [[weight.grad for weight in group if weight.grad is not None] for group in groups]
         total = torch.zeros((), device=self.device)
         if not batches:
             self.weights.gradient.zero_()
         for place, (number, batch) in enumerate(batches.items()):
             self.dropout.start_batch(number)
             loss, *gradients = self._differentiate(*_tensors(batch))
-            gather = torch._foreach_add_ if place else torch._foreach_copy_
-            gather(sums, gradients[: len(sums)])
-            gather(embedding_sums, gradients[len(sums) :])
+            remaining = iter(gradients)
+            for index, group in enumerate(sums):
+                # The first gradient of a weight replaces its sum, which saves zeroing it.
+                gather = torch._foreach_add_ if place or index > 1 else torch._foreach_copy_
+                gather(group, list(islice(remaining, len(group))))
             total += loss
         return total
 
@@ -73,30 +80,43 @@ class Learner:
     @torch.no_grad()
     def dev_loss(self, batches: Iterable[Batch], variation: Variation) -> float:
         """Cross entropy per token, without dropout or smoothing."""
-        self._arrange(variation)
+        self._arrange(self.copies[0], variation)
         total, tokens = torch.zeros((), device=self.device), 0
         for batch in batches:
             source, target = (side.to(self.device) for side in _tensors(batch))
-            states = self.working.states(source, target[:, :-1])
-            total += output_loss(states, self.working.output_embedding, target[:, 1:], 0.0)
+            states = self.passes[0].states(source, target[:, :-1])
+            total += output_loss([states], self.model.output_embedding, target[:, 1:], 0.0)
             tokens += batch.tokens
         return total.item() / tokens
 
     @torch.no_grad()
-    def _arrange(self, variation: Variation) -> list[Tensor]:
-        """Refreshes the working copy, and gives the weight that each of `copies` came from."""
+    def _arrange(self, copies: list[Tensor], variation: Variation) -> list[Tensor]:
+        """Refreshes a working copy, and gives the weight that each of `copies` came from."""
         originals = _stack_weights(self.model, variation)
-        torch._foreach_copy_(self.copies, originals)
+        torch._foreach_copy_(copies, originals)
         return originals
 
     def _loss_and_gradients(self, source: Tensor, target: Tensor) -> Sequence[Tensor]:
-        states = self.working.states(source, target[:, :-1], dropout=self.dropout)
-        loss = output_loss(states, self.working.output_embedding, target[:, 1:], self.smoothing)
-        return loss.detach(), *torch.autograd.grad(loss, self.copies + self.embeddings)
+        loss = output_loss(
+            [each.states(source, target[:, :-1], dropout=self.dropout) for each in self.passes],
+            self.model.output_embedding,
+            target[:, 1:],
+            self.settings.label_smoothing,
+            self.settings.consistency,
+        )
+        weights = list(chain(self.embeddings, *self.copies))
+        return loss.detach(), *torch.autograd.grad(loss, weights)
 
     def _step_optimizer(self, rate_and_tokens: Tensor) -> Sequence[Tensor]:
         self.optimizer.step(*rate_and_tokens)
         return ()
+
+
+def _working_copy(model: Transformer, device: torch.device, dtype: torch.dtype) -> Transformer:
+    working = copy.deepcopy(model, {id(each): each for each in model.parameters(recurse=False)})
+    for stack in working.encoder, working.decoder:
+        stack.to(device, dtype)
+    return working
 
 
 def _stack_weights(model: Transformer, variation: Variation) -> list[Tensor]:

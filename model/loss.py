@@ -1,6 +1,7 @@
 """The output layer and label-smoothed cross entropy as one step."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -15,15 +16,27 @@ CHUNK_LOGITS = {"cpu": 1 << 22, "cuda": 1 << 27}
 ALIGNMENT = {"cpu": 1, "cuda": 64}
 
 
-def output_loss(states: Tensor, embedding: Tensor, labels: Tensor, smoothing: float) -> Tensor:
-    """The cross entropy of `states @ embedding.T`, summed over the labels that are not padding.
+def output_loss(
+    passes: Sequence[Tensor],
+    embedding: Tensor,
+    labels: Tensor,
+    smoothing: float,
+    consistency: float | None = None,
+) -> Tensor:
+    """The cross entropy of each pass's `states @ embedding.T`, summed over the labels that are not
+    padding, and averaged over the passes.
 
-    Products have the precision of `states`; sums have that of `embedding`.
+    With `consistency`, each of two passes also learns the other's probabilities, at that weight.
+    This shows in the gradient alone, so that losses compare with and without it.
+
+    Products have the precision of the states; sums have that of `embedding`.
     """
+    assert len(passes) == (2 if consistency else 1)
+    states = torch.stack(list(passes), dim=-2).flatten(0, -2)  # a token's passes are neighbours
+    labels = labels[..., None].expand(*labels.shape, len(passes)).flatten()
     learning = torch.is_grad_enabled()
-    return _OutputLoss.apply(
-        states.flatten(0, -2), embedding, labels.flatten(), smoothing, learning
-    )
+    loss = _OutputLoss.apply(states, embedding, labels, smoothing, consistency, learning)
+    return loss / len(passes)
 
 
 class _OutputLoss(torch.autograd.Function):
@@ -39,6 +52,7 @@ class _OutputLoss(torch.autograd.Function):
         embedding: Tensor,  # [vocabulary, width]
         labels: Tensor,  # [tokens]
         smoothing: float,
+        consistency: float | None,
         learning: bool,
     ) -> Tensor:
         labels = labels[:, None]
@@ -65,7 +79,11 @@ class _OutputLoss(torch.autograd.Function):
             errors = torch.softmax(logits, 1, out=logits)
             label_probability[chunk] = errors[at_label]
             if learning:
-                errors[at_label] = label_probability[chunk] - (1 - smoothing)
+                if consistency:
+                    gap = errors[0::2] - errors[1::2]
+                    errors[0::2].add_(gap, alpha=consistency)
+                    errors[1::2].sub_(gap, alpha=consistency)
+                errors[at_label] -= 1 - smoothing
                 torch.mm(errors, weight, out=states_gradient[chunk])
                 embedding_gradient += (errors.T @ states[chunk])[:size]
 
@@ -81,4 +99,4 @@ class _OutputLoss(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
         states_gradient, embedding_gradient = context.saved_tensors
-        return states_gradient * scale, embedding_gradient * scale, None, None, None
+        return states_gradient * scale, embedding_gradient * scale, None, None, None, None

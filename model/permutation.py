@@ -72,12 +72,12 @@ def variations(
 
 
 def draw(
-    permutation: Permutation | None, architecture: Architecture, seed: int, update: int
+    permutation: Permutation | None, architecture: Architecture, seed: int, turn: int
 ) -> Variation:
-    """The variation that one update trains: the same in every process, and after a resume."""
+    """The variation of a run's n-th pass: the same in every process, and after a resume."""
     if permutation is None:
         return natural_order(architecture)
-    number = _uniform(count_variations(permutation, architecture), f"update {seed} {update}")
+    number = _uniform(count_variations(permutation, architecture), f"update {seed} {turn}")
     if permutation.order == "set":
         return variations(permutation, architecture, seed, number + 1)[number]
     return _numbered(number, permutation, architecture)

@@ -10,7 +10,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from .beam import BeamSearch, likely_steps
 from .decoder import Ensemble, Member
 from .frozen import Hardware
-from .hardware import compute_dtype, describe, keep_few_kernels
+from .hardware import compute_dtype, describe, is_out_of_memory, keep_few_kernels
 from .hypothesis import Hypothesis
 from .sequences import PAD, START, UNKNOWN
 from .settings import Search
@@ -116,7 +116,7 @@ class Searcher:
         try:
             return self._beam_search(batch, n_best)
         except (RuntimeError, MemoryError) as error:
-            if not _is_out_of_memory(error):
+            if not is_out_of_memory(error):
                 raise
         # Only out here has the error let go of the failed attempt's tensors.
         if len(batch) == 1:
@@ -132,11 +132,3 @@ def _cache_bytes(device: torch.device) -> int:
     if device.type == "cpu":
         return _CPU_CACHE_BYTES
     return int(_GPU_CACHE_SHARE * torch.cuda.get_device_properties(device).total_memory)
-
-
-def _is_out_of_memory(error: Exception) -> bool:
-    # The CPU's allocator and cuBLAS raise a plain RuntimeError.
-    signs = "can't allocate memory", "out of memory", "ALLOC_FAILED"
-    return isinstance(error, torch.OutOfMemoryError | MemoryError) or any(
-        sign in str(error) for sign in signs
-    )

@@ -4,7 +4,7 @@ These are plain dataclasses without torch, so the config declares them once and 
 A field's metadata holds its description and bounds.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 
@@ -31,6 +31,12 @@ class Architecture:
             raise ValueError(
                 f"width {self.width} must be even and a multiple of heads ({self.heads})"
             )
+
+    def fits_in(self, parent: "Architecture") -> bool:
+        """Whether it is the parent's, but for having fewer layers."""
+        depths = {"encoder_layers": parent.encoder_layers, "decoder_layers": parent.decoder_layers}
+        shallower = all(getattr(self, stack) <= depth for stack, depth in depths.items())
+        return shallower and replace(self, **depths) == parent  # type: ignore[arg-type]
 
 
 PRESETS = {
@@ -88,6 +94,12 @@ class Training:
     batch_tokens: int = setting(1536, "Tokens in a batch, on its longer side, with padding.", ge=8)
     accumulate: int = setting(1, "Batches in one update, over all GPUs together.", ge=1)
     dropout: float = setting(0.2, "Dropout on embeddings and on each block's output.", ge=0, lt=1)
+    consistency: float | None = setting(
+        None,
+        "Weight of the consistency loss: each batch runs twice, with its own dropout and layer "
+        "order, and each pass learns the other's probabilities. Updates take twice as long.",
+        ge=0,
+    )
     label_smoothing: float = setting(0.1, "Probability spread over the vocabulary.", ge=0, lt=1)
     validate_every: int | None = setting(
         None, "Updates between dev scores. Unset, a tenth of the run.", ge=1

@@ -1,6 +1,5 @@
 """The training loop: update, validate, save, and at the end choose the weights."""
 
-import copy
 import logging
 import math
 import time
@@ -14,8 +13,9 @@ from torch import Tensor
 
 from .batching import Batches, Pairs
 from .checkpoints import Checkpoint, load_checkpoint, save_checkpoint
-from .hardware import denormals_flushed, tune_memory
+from .hardware import denormals_flushed, is_out_of_memory, tune_memory
 from .history import History, Validation, choose_updates, last_updates, out_of_patience
+from .initial import initial_model
 from .learner import Learner
 from .optimizers import learning_rate
 from .permutation import check, draw, variations
@@ -76,27 +76,11 @@ def train(
         torch.cuda.device(device if device.type == "cuda" else -1),
         _explaining_memory(settings),
     ):
-        model = _initial_model(architecture, sizes, seed, parent)
+        model = initial_model(architecture, sizes, seed, parent)
         run = _Run(model, settings, permutation, mix, dev, seed, session, dev_bleu, report)
         run.resume()
         run.train(signals, score_start=parent is not None)
         return run.chosen_model(), run.history
-
-
-def _initial_model(
-    architecture: Architecture, sizes: tuple[int, int], seed: int, parent: Transformer | None
-) -> Transformer:
-    if parent is None:
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(seed)
-            return Transformer(architecture, *sizes)
-    parent_sizes = len(parent.source_embedding), len(parent.target_embedding)
-    if (parent.architecture, parent_sizes) != (architecture, tuple(sizes)):
-        raise ValueError(
-            f"the parent is {parent.architecture} with dictionaries of {parent_sizes}: "
-            "a model that starts from it needs the same"
-        )
-    return copy.deepcopy(parent).to("cpu", torch.float32)
 
 
 @contextmanager
@@ -104,8 +88,7 @@ def _explaining_memory(settings: Training) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        phrases = "out of memory", "can't allocate memory"
-        if isinstance(error, MemoryError) or any(phrase in str(error) for phrase in phrases):
+        if is_out_of_memory(error):
             raise TrainingFailed(
                 f"training ran out of memory. Halve `training.batch_tokens` (now "
                 f"{settings.batch_tokens}) and double `training.accumulate` (now "
@@ -134,7 +117,7 @@ class _Run:
         device = torch.device(session.device)
         self.learner = Learner(model, settings, seed, self.batches.most_tokens, device)
         self.ranks = Ranks()
-        self.updates = _count_updates(settings, len(self.batches))
+        self.updates = _count_updates(settings, self.batches.per_epoch)
         self.validate_every = settings.validate_every or math.ceil(self.updates / 10)
         self.fingerprint = repr(
             (session.fingerprint, model.architecture, settings, permutation, seed)
@@ -183,15 +166,17 @@ class _Run:
 
     @property
     def epoch(self) -> float:
-        return self.history.updates * self.settings.accumulate / len(self.batches)
+        return self.history.updates * self.settings.accumulate / self.batches.per_epoch
 
     def _update(self) -> None:
         update, size = self.history.updates + 1, self.settings.accumulate
         batches = [(n, self.batches.batch(n)) for n in range((update - 1) * size, update * size)]
         tokens = sum(batch.tokens for _, batch in batches)
-        variation = draw(self.permutation, self.model.architecture, self.seed, update)
+        passes = len(self.learner.passes)
+        turns = range(passes * update, passes * (update + 1))
+        drawn = [draw(self.permutation, self.model.architecture, self.seed, n) for n in turns]
         share = dict(batches[self.ranks.rank :: self.ranks.count])
-        loss = self.learner.accumulate(share, variation)
+        loss = self.learner.accumulate(share, drawn)
         self.ranks.add_up(self.learner.weights.gradient, loss)
         self.learner.step(learning_rate(self.settings, update, self.updates), tokens)
         self.loss += loss
@@ -270,7 +255,7 @@ class _Run:
             ) from error
 
 
-def _count_updates(settings: Training, batches: int) -> int:
+def _count_updates(settings: Training, batches: float) -> int:
     if settings.epochs is None and settings.updates is not None:
         return settings.updates
     updates = math.ceil((settings.epochs or DEFAULT_EPOCHS) * batches / settings.accumulate)

@@ -1,4 +1,4 @@
-"""A distilled corpus: the original sources beside a teacher's translations of them."""
+"""A distilled corpus: one original side beside a teacher's translations of it."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ from stillhouse.scoring import closeness
 
 log = logging.getLogger(__name__)
 
-# The sources are clean already, but a teacher can write nothing, or a dev or test sentence.
+# The original side is clean already, but a teacher can write nothing, or a dev or test sentence.
 _ONLY_EMPTY_AND_HELD_OUT = Cleaning(max_length=None, max_ratio=None, repeated=False)
 
 
@@ -51,13 +51,22 @@ def from_outside(
 
 def write_corpus(
     pairs: Sequence[Pair],
-    targets: Sequence[str],
+    translations: Sequence[str],
     languages: tuple[str, str],
     held_out: Iterable[str],
     out: Path,
+    backward: bool = False,
 ) -> None:
-    distilled = ((source, target) for (source, _), target in zip(pairs, targets, strict=True))
+    distilled = (
+        (translation, target) if backward else (source, translation)
+        for (source, target), translation in zip(pairs, translations, strict=True)
+    )
     clean(distilled, languages, _ONLY_EMPTY_AND_HELD_OUT, held_out, out)
-    near = closeness(targets, (reference for _, reference in pairs), languages[1])
+
+
+def write_closeness(
+    pairs: Sequence[Pair], translations: Sequence[str], language: str, out: Path
+) -> None:
+    near = closeness(translations, (reference for _, reference in pairs), language)
     write_json(out / "closeness.json", near)
     log.info("BLEU %.1f against the original references", near["bleu"])

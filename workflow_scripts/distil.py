@@ -8,11 +8,14 @@ def distil(job: Job[Distil]) -> None:
     pairs = list(job.pairs(corpus))
     if isinstance(step.translations, LocalFile):
         path, read = step.translations.path, job.pairs(corpus.corpus)
-        targets = distillation.from_outside(path, step.encoding, read, pairs)
+        lines = distillation.from_outside(path, step.encoding, read, pairs)
     else:
         shards = [job.folder(shard) / "translations.txt" for shard in step.translations]
-        targets = distillation.from_shards(shards, len(pairs))
-    distillation.write_corpus(pairs, targets, step.languages, job.held_out(corpus), job.out)
+        lines = distillation.from_shards(shards, len(pairs))
+    held_out = job.held_out(corpus)
+    distillation.write_corpus(pairs, lines, step.languages, held_out, job.out, step.backward)
+    if step.replaces_references:
+        distillation.write_closeness(pairs, lines, step.languages[1], job.out)
 
 
 if __name__ == "__main__":

@@ -8,17 +8,21 @@ from stillhouse.translation import translate_file
 
 def translate(job: Job[Translate]) -> None:
     step = job.step
-    source, _ = job.plan.sides(step.corpus, step.split)
+    sources, references = (
+        islice(read_lines(side), step.shard, None, step.shards)
+        for side in job.plan.sides(step.corpus, step.split)[:: -1 if step.backward else 1]
+    )
     translate_file(
         [job.folder(model) for model in step.models],
-        islice(read_lines(source), step.shard, None, step.shards),
+        sources,
         job.out,
         search=step.search,
         variations=step.variations,
-        languages=step.corpus.languages,
+        languages=step.languages,
         domain=step.domain,
         device=job.device,
         threads=job.threads,
+        references=references if step.closest else None,
     )
 
 

@@ -48,7 +48,8 @@ def _describe_corpus(plan: "Plan", name: str) -> str:
             parts.append(f"{split} is downloaded")
         elif path:
             with blaming(f"corpora.{name}.{split}"):
-                parts.append(f"{sum(1 for _ in read_pairs(path, corpus)):,} {split} pairs")
+                unit = f"lines of {corpus.monolingual}" if corpus.monolingual else f"{split} pairs"
+                parts.append(f"{sum(1 for _ in read_pairs(path, corpus)):,} {unit}")
     if name in plan.read and (draws := plan.read[name].draws):
         parts.append(f"{' and '.join(draws)} split from train")
     if corpus.sample:
@@ -76,5 +77,8 @@ def _describe_stage(stage: "Train") -> str:
     parts = [f"{model.encoder_layers}+{model.decoder_layers} layers of width {model.width}"]
     if stage.permutation:
         parts.append(f"{stage.permutation.order} order")
-    corpora = (part.corpus.label + " (oversampled)" * part.oversample for part in stage.mix)
+    corpora = (
+        part.corpus.label + " (oversampled)" * part.oversample + " (reversed)" * bool(part.backward)
+        for part in stage.mix
+    )
     return ", ".join([*parts, f"on {' + '.join(corpora)}"])

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from stillhouse.errors import UserError
-
 Columns = Annotated[
     tuple[str, str] | None,
     typer.Option(metavar="SOURCE TARGET", help="Their headings, or their numbers from 1."),
@@ -27,19 +25,12 @@ def pairs(
     encoding: Encoding = None,
 ) -> None:
     """Print a corpus as it is read, before cleaning: source, a tab, target."""
-    from pydantic import ValidationError
-
+    from stillhouse.config.load import validate
     from stillhouse.corpora.readers import read_pairs
     from stillhouse.corpora.settings import Origin
 
-    try:
-        origin = Origin(
-            languages=languages, train=path, columns=columns, sheet=sheet, encoding=encoding
-        )
-    except ValidationError as error:
-        problem = error.errors()[0]
-        option = "".join(f"--{name}: " for name in problem["loc"][:1])
-        raise UserError(option + problem["msg"].removeprefix("Value error, ")) from None
+    options = {"languages": languages, "columns": columns, "sheet": sheet, "encoding": encoding}
+    origin = validate(Origin, options, lambda _: "--")
     # As bytes, so that the output is UTF-8 whatever the terminal's locale.
     out = sys.stdout.buffer
     out.writelines(f"{source}\t{target}\n".encode() for source, target in read_pairs(path, origin))

@@ -30,9 +30,10 @@ def own_settings(*layers: Mapping[str, Any]) -> Raw:
 def merge_system(defaults: Mapping[str, Any], own: Mapping[str, Any]) -> Raw:
     # Spelled out layer by layer, so that a system's `layers` beats the default `encoder_layers`.
     system = merge(with_preset(_spell_out(defaults)), with_preset(_spell_out(own)))
-    training, fine_tuning = system.get("training", {}), system.get("fine_tuning", {})
-    if isinstance(training, dict) and isinstance(fine_tuning, dict):
-        system["fine_tuning"] = training | fine_tuning
+    training = system.get("training", {})
+    for key, unset in (("fine_tuning", {}), ("two_way", None)):
+        if isinstance(training, dict) and isinstance(differing := system.get(key, unset), dict):
+            system[key] = training | differing
     text = system.get("text")
     if isinstance(text, dict) and text.get("vocabulary", "joint") != "joint":
         system = merge({"model": {"tie": "output"}}, system)
@@ -54,7 +55,7 @@ def _spell_out(layer: Mapping[str, Any]) -> Raw:
     for key in ("data", "helper"):
         if isinstance(raw.get(key), str):
             raw[key] = {"corpus": raw[key]}
-    for key in ("permute", "export"):
+    for key in ("permute", "two_way", "export"):
         switch = str(raw.get(key)).lower()
         if switch in ("true", "yes", "on"):
             raw[key] = {}

@@ -53,6 +53,12 @@ def _corpus_by_name(value: Any) -> Any:
     return {"corpus": value} if isinstance(value, str | int) else value
 
 
+def _at_most_one(settings: Settings, *keys: str) -> None:
+    given = [key for key in keys if getattr(settings, key)]
+    if len(given) > 1:
+        raise ValueError(f"set `{given[0]}` or `{given[1]}`, not both")
+
+
 class Data(Settings):
     """A corpus as a system trains on it. A name alone stands for `{corpus: name}`."""
 
@@ -60,6 +66,11 @@ class Data(Settings):
     """The corpus. With `distilled_by`, unset means the teacher's own data or helper."""
     distilled_by: str | None = None
     """A system or model folder whose translations replace the corpus's target side."""
+    back_translated_by: str | None = None
+    """One whose translations replace the source side. It must know the reverse direction, as any
+    system with `two_way` does."""
+    pick: Literal["score", "chrf"] = "score"
+    """Distil the beam's best-scoring translation, or the one nearest the reference by chrF."""
     decoding: str | None = None
     """The decoding that the teacher uses. Unset, beam 4, with 5 variations if it is permuted."""
     translations: str | None = None
@@ -69,11 +80,16 @@ class Data(Settings):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> "Data":
-        if self.distilled_by and self.translations:
-            raise ValueError("set `distilled_by` or `translations`, not both")
+        _at_most_one(self, "distilled_by", "back_translated_by", "translations")
+        if self.pick != "score" and not self.distilled_by:
+            raise ValueError("`pick` needs `distilled_by`, and does nothing without")
         if not self.corpus and not self.distilled_by:
             raise ValueError("name a `corpus`")
         return self
+
+    @property
+    def translator(self) -> str | None:
+        return self.distilled_by or self.back_translated_by
 
 
 DataOrName = Annotated[Data, BeforeValidator(_corpus_by_name)]
@@ -107,8 +123,13 @@ class System(Settings):
     """How each stage is trained."""
     fine_tuning: Training = Training()
     """What differs from `training` in the second stage of `ft` and `mxft`."""
+    two_way: Training | None = None
+    """Begin with a stage that also learns target to source: what differs there from `training`."""
+    bpe_dropout: float | None = None
+    """Chance that a merge is skipped."""
     parent: str | None = None
-    """A system or model folder to start from. It gives the vocabulary and the architecture."""
+    """A system or model folder to start from. It gives the vocabulary and the architecture, of
+    which `model` may lower the depth."""
     folder: str | None = None
     """In place of training: a finished model folder."""
     ensemble: Many[str] = ()
@@ -134,9 +155,7 @@ class System(Settings):
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> "System":
-        ways = [key for key in ("parent", "folder", "ensemble", "best_of") if getattr(self, key)]
-        if len(ways) > 1:
-            raise ValueError(f"set `{ways[0]}` or `{ways[1]}`, not both")
+        _at_most_one(self, "parent", "folder", "ensemble", "best_of")
         if self.data is None and not (self.ensemble or self.best_of or self.folder):
             raise ValueError("set `data` to the name of a corpus")
         if len(self.ensemble) == 1:
@@ -156,8 +175,9 @@ class System(Settings):
         """The systems and model folders that it needs, each with the key that names it."""
         named = [(self.parent, "parent"), (self.best_of, "best_of")]
         named += [(name, "ensemble") for name in self.ensemble]
-        named += [(use.distilled_by, "helper.distilled_by") for use in self.helper]
-        named += [(self.data.distilled_by, "data.distilled_by")] if self.data else []
+        for key, uses in (("helper", self.helper), ("data", self.uses[:1])):
+            named += [(use.distilled_by, f"{key}.distilled_by") for use in uses]
+            named += [(use.back_translated_by, f"{key}.back_translated_by") for use in uses]
         return {name: key for name, key in named if name}
 
 
@@ -171,7 +191,8 @@ CONDITIONAL: dict[str, tuple[Callable[[System], object], str]] = {
         ("transfer", "oversample", "domain_tags"), (lambda system: system.helper, "a `helper`")
     ),
     "fine_tuning": (lambda s: s.helper and s.transfer != "mxt", "`transfer: ft` or `mxft`"),
+    "two_way": (lambda s: s.trains and not s.parent, "a system that is trained from scratch"),
     "over": (lambda system: system.best_of, "`best_of`"),
-    "data.decoding": (lambda system: system.uses[0].distilled_by, "`distilled_by`"),
+    "data.decoding": (lambda system: system.uses[0].translator, "`distilled_by`"),
     "permute.set_size": (lambda s: s.permute and s.permute.order == "set", "`order: set`"),
 }

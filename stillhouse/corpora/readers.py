@@ -17,9 +17,11 @@ _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".docx", ".pdf", ".parque
 _ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".zst")
 
 
-def files_of(path: str, languages: Sequence[str]) -> list[Path]:
+def files_of(path: str, origin: Origin) -> list[Path]:
     """The one file at `path`, or the source's and the target's if it is their prefix."""
-    given = Path(path).expanduser()
+    given, languages = Path(path).expanduser(), origin.languages
+    if origin.monolingual:
+        return [_monolingual_file(given, origin.monolingual)]
     if given.is_file():
         _check_holds_pairs(given, languages)
         return [given]
@@ -37,9 +39,14 @@ def files_of(path: str, languages: Sequence[str]) -> list[Path]:
 
 
 def read_pairs(path: str | Path, origin: Origin) -> Iterator[Pair]:
-    """Every pair, in order, each side as one `sentence`. Either side may be empty."""
-    files = files_of(str(path), origin.languages)
-    if len(files) == 1:
+    """Every pair, in order, each side as one `sentence`. Either side may be empty.
+
+    Monolingual text stands on both sides, so that it is sampled and cleaned as pairs are.
+    """
+    files = files_of(str(path), origin)
+    if origin.monolingual:
+        pairs: Iterator[Pair] = ((line, line) for line in read_text(files[0], origin.encoding))
+    elif len(files) == 1:
         pairs = _read_one_file(files[0], origin)
     else:
         sources, targets = (read_text(file, origin.encoding) for file in files)
@@ -89,6 +96,15 @@ def _side_file(prefix: Path, language: str) -> Path | None:
     if len(found) > 1:
         raise UserError(f"Both {found[0]} and {found[1]} exist. Move one of them away.")
     return found[0] if found else None
+
+
+def _monolingual_file(given: Path, language: str) -> Path:
+    if not (path := given if given.is_file() else _side_file(given, language)):
+        raise UserError(f"There is no file {given}, nor {given}.{language}.")
+    suffix = _without_compression(path).suffix.lower()
+    if suffix != ".txt" and suffix in (*ONE_FILE_SUFFIXES, *_OTHER_FORMATS, *_ARCHIVES):
+        raise UserError(f"{path}: monolingual text must be plain text, with a sentence a line.")
+    return path
 
 
 def _without_compression(path: Path) -> Path:

@@ -1,8 +1,8 @@
 """A corpus's settings."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from stillhouse.config.base import Language, Settings
 
@@ -28,6 +28,8 @@ class Origin(Settings):
 
     languages: tuple[Language, Language]
     """Source and target language codes."""
+    monolingual: Language | None = None
+    """The one of the two that it has text in. `train` is then plain text, a sentence a line."""
     dataset: (
         Literal["generated", "multi30k", "alt", "iwslt14", "iwslt15", "iitb", "opus"] | None
     ) = None
@@ -52,6 +54,16 @@ class Origin(Settings):
     """The one sheet of a workbook to read. Unset, every sheet that has both columns is read."""
     encoding: str | None = None
     """Encoding of the text files that have no byte-order mark, such as `cp1252`. Unset, UTF-8."""
+
+    @field_validator("languages", mode="before")
+    @classmethod
+    def _not_one_language(cls, languages: object) -> object:
+        if isinstance(languages, list) and len(languages) == 1:
+            raise ValueError(
+                "give the source and the target language. For text in one of them, "
+                f"add `monolingual: {languages[0]}`"
+            )
+        return languages
 
     @field_validator("languages")
     @classmethod
@@ -81,6 +93,15 @@ class Origin(Settings):
                 f"{encoding!r} is not an encoding; common ones are cp1252, cp1251 and gb18030"
             ) from None
         return encoding
+
+    @model_validator(mode="after")
+    def _monolingual_fits(self) -> Self:
+        if self.monolingual not in (None, *self.languages):
+            raise ValueError(f"`monolingual` must be {' or '.join(self.languages)}")
+        for key in ("dev", "test", "columns", "sheet") if self.monolingual else ():
+            if getattr(self, key):
+                raise ValueError(f"monolingual text has no `{key}`. Remove one of the two keys")
+        return self
 
 
 class Corpus(Origin):

@@ -25,7 +25,7 @@ class Corpora:
         # By origin, so that two samples of one corpus have the same dev and test sets.
         self.needs: defaultdict[str, set[str]] = defaultdict(set)
         for point in points:
-            for name, split, key in _sets_needed(point):
+            for name, split, key in _sets_needed(point, config):
                 self._need(point, name, split, key)
         self.read = {name: self._read(name, origin) for name, origin in self.origins.items()}
         self.sets = {name: read for name in self.origins if (read := self._dev_and_test(name))}
@@ -35,6 +35,8 @@ class Corpora:
         if name not in self.origins:
             raise point.error(key, f"no corpus is called `{name}`. {suggest(name, self.origins)}")
         origin = self.origins[name]
+        if origin.monolingual and key != "helper":
+            raise point.error(key, f"`{name}` is monolingual, so it can only be a `helper`.")
         if not {split, "train"} & set(splits_of(origin)):
             raise point.error(key, f"`{name}` has no {split} set. Set corpora.{name}.{split}.")
         self.needs[origin.model_dump_json()].add(split)
@@ -56,7 +58,7 @@ class Corpora:
         for split in SPLITS:
             if (path := getattr(origin, split)) and not is_url(path):
                 with blaming(f"corpora.{name}.{split}"):
-                    found = self.survey.corpus_files(path, origin.languages)
+                    found = self.survey.corpus_files(path, origin)
                 local += found
                 reading[split] = [Path(file.path).suffix for file in found]
         missing = self.needs[self.origins[name].model_dump_json()] - set(splits_of(origin))
@@ -88,7 +90,17 @@ class Corpora:
         return Clean(name, read, corpus.cleaning, corpus.sample, corpus.skip, tuple(held_out))
 
 
-def _sets_needed(point: Point) -> Iterable[tuple[str, str, str]]:
+def helpers_dev(point: Point, config: Config) -> str:
+    """The corpus whose dev set validates a stage on the helpers alone."""
+    data, helper = (use.corpus or "" for use in point.system.uses[:2])
+    if not config.corpora[helper].monolingual:
+        return helper
+    if config.corpora[helper].languages != config.corpora[data].languages:
+        raise point.error("helper", f"`{helper}` has no dev set. List a parallel corpus first.")
+    return data
+
+
+def _sets_needed(point: Point, config: Config) -> Iterable[tuple[str, str, str]]:
     """Corpus, split, and the key that asks for it."""
     system = point.system
     for index, use in enumerate(system.uses):
@@ -96,10 +108,10 @@ def _sets_needed(point: Point) -> Iterable[tuple[str, str, str]]:
         key = "helper" if index else "data"
         if system.trains:
             yield use.corpus, "train", key
-            if index == 0 or (index == 1 and system.transfer != "mxt"):
-                yield use.corpus, "dev", key
             if index == 0:  # even unscored, so that scoring it later does not change its training
-                yield use.corpus, "test", key
+                yield from ((use.corpus, split, key) for split in ("dev", "test"))
+            elif index == 1 and system.transfer != "mxt":
+                yield helpers_dev(point, config), "dev", key
         if index == 0 and system.decodings != ():
             yield from ((use.corpus, split, key) for split in system.score_on)
     yield from ((name, "test", "test_sets") for name in system.test_sets)

@@ -10,7 +10,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
 
@@ -126,6 +126,7 @@ class Encode(Step):
 
     corpus: Tokenise
     vocabulary: "Bpe | Adopt"
+    dropout: float | None = None
 
 
 @dataclass(frozen=True)
@@ -135,6 +136,7 @@ class Part:
     corpus: Encode
     direction: Direction
     oversample: bool
+    backward: Literal[True] | None = None  # its targets are the sources
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,18 +204,34 @@ class Translate(Step):
     domain: str | None
     shard: int = 0  # takes lines shard, shard + shards, ..
     shards: int = 1
+    backward: Literal[True] | None = None  # translates the corpus's targets
+    closest: Literal[True] | None = None  # takes the beam's line nearest the reference, by chrF
+
+    @property
+    def languages(self) -> Languages:
+        source, target = self.corpus.languages
+        return (target, source) if self.backward else (source, target)
 
 
 @dataclass(frozen=True, eq=False)
 class Distil(Step):
     """`train.S`, `train.T`, `cleaning.json`, and `closeness.json`: {pairs, bleu, identical}.
 
-    Closeness is to the original references; `identical` is a share from 0 to 1.
+    Closeness is to the original references, where translations replace some. `identical` is a
+    share from 0 to 1.
     """
 
     corpus: Clean
     translations: tuple[Translate, ...] | LocalFile
     encoding: str | None = None  # of the file
+
+    @property
+    def backward(self) -> bool:
+        return isinstance(self.translations, tuple) and bool(self.translations[0].backward)
+
+    @property
+    def replaces_references(self) -> bool:
+        return not (self.backward or self.corpus.corpus.origin.monolingual)
 
     @property
     def languages(self) -> Languages:

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from stillhouse.corpora.readers import files_of
+from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
 from stillhouse.files import sha256
 from stillhouse.folder import ModelSettings, open_folder
-from stillhouse.plan.steps import Languages, LocalFile
+from stillhouse.plan.steps import LocalFile
 from stillhouse.text.settings import Text
 
 
@@ -25,10 +26,9 @@ class Survey:
     def file(self, path: str) -> LocalFile:
         return LocalFile(path, self._fact(f"checksum {path}", lambda: checksum(path)))
 
-    def corpus_files(self, path: str, languages: Languages) -> list[LocalFile]:
-        names = self._fact(
-            f"files {languages} {path}", lambda: [str(f) for f in files_of(path, languages)]
-        )
+    def corpus_files(self, path: str, origin: Origin) -> list[LocalFile]:
+        question = f"files {origin.monolingual or origin.languages} {path}"
+        names = self._fact(question, lambda: [str(file) for file in files_of(path, origin)])
         return [self.file(name) for name in names]
 
     def has_file(self, path: str) -> bool:

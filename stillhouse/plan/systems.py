@@ -65,20 +65,30 @@ class Systems:
         return None
 
     def translation(
-        self, point: Point, seeds: Sequence[int], decoding: Decoding, corpus: str, split: str
+        self,
+        point: Point,
+        seeds: Sequence[int],
+        decoding: Decoding,
+        corpus: str,
+        split: str,
+        backward: bool = False,
     ) -> Translate:
         built = [self.built(point, seed) for seed in seeds]
+        if backward:
+            built = [each.after(each.two_way) if each.two_way else each for each in built]
         if decoding.variations > built[0].variations:
             raise point.error(
                 "permute",
                 f"this gives {built[0].variations} variations, and a decoding asks for "
                 f"{decoding.variations}. Use larger pools, or ask for fewer.",
             )
-        languages = self.config.corpora[corpus].languages
+        languages = self.config.corpora[corpus].languages[:: -1 if backward else 1]
         directions = [d for d in built[0].directions if d.languages == languages]
         if not directions:
+            mend = " Train it with `two_way`." if backward else ""
             raise point.error(
-                "data", f"it never learns {'-'.join(languages)}, so it cannot translate `{corpus}`."
+                "data",
+                f"it never learns {'-'.join(languages)}, so it cannot translate `{corpus}`.{mend}",
             )
         source: Read | Clean
         source = self.corpora.clean(corpus) if split == "train" else self.corpora.sets[corpus]
@@ -91,6 +101,7 @@ class Systems:
             source,
             split,
             corpus if any(d.domain == corpus for d in directions) else None,
+            backward=backward or None,
         )
 
     def _linked(self, point: Point, name: str, seed: int) -> Built:
@@ -120,7 +131,8 @@ class Systems:
                 "same corpora through `vocabulary_corpora`.",
             )
         models = tuple(model for member in members for model in member.models)
-        return replace(members[0], models=models, variations=min(m.variations for m in members))
+        variations = min(member.variations for member in members)
+        return replace(members[0], models=models, variations=variations, two_way=None)
 
     def _choose(self, point: Point, seed: int) -> Built:
         teachers, built, scores = [], [], []
@@ -145,6 +157,7 @@ class Systems:
             variations=min(each.variations for each in built),
             directions=tuple(dict.fromkeys(d for each in built for d in each.directions)),
             vocabulary=None,
+            two_way=None,
         )
 
     def _train(self, point: Point, seed: int) -> Built:
@@ -158,6 +171,7 @@ class Systems:
 
     def _pairs(self, point: Point, use: Data, seed: int) -> Clean | Distil:
         assert use.corpus
+        self._check_monolingual(point, use)
         if use.translations:
             with blaming(f"systems.{point.family}: `translations`"):
                 file = self.survey.file(use.translations)
@@ -166,24 +180,39 @@ class Systems:
             if all(step.key != other.step.key for other in self.plan.distilled):
                 self.plan.distilled.append(Distilled(use.corpus, file.path, seed, step))
             return step
-        if not use.distilled_by:
+        if not use.translator:
             return self.corpora.clean(use.corpus)
-        teacher = point.links[use.distilled_by]
+        teacher = point.links[use.translator]
         seed = self.matching_seed(teacher, seed)
         if use.decoding and (
             why := self.misfit(teacher, self.decoding(point, "data", use.decoding))
         ):
             raise point.error("data.decoding", why)
-        return self.distilled(use.corpus, teacher, seed, use.decoding)
+        if use.pick == "chrf" and use.decoding and self.decodings[use.decoding].beam == 1:
+            raise point.error("data.pick", "greedy search leaves no choice. Use a wider beam.")
+        return self.distilled(use, teacher, seed)
 
-    def _distil(self, corpus: str, teacher: Point, seed: int, name: str | None) -> Distil:
+    def _check_monolingual(self, point: Point, use: Data) -> None:
+        corpus = self.config.corpora[use.corpus or ""]
+        sources = corpus.monolingual == corpus.languages[0]
+        key = "distilled_by" if sources else "back_translated_by"
+        if corpus.monolingual and not (getattr(use, key) or (sources and use.translations)):
+            raise point.error(
+                "helper", f"`{use.corpus}` has only {corpus.monolingual} text. Set `{key}` for it."
+            )
+        if corpus.monolingual and use.pick == "chrf":
+            raise point.error("helper.pick", f"`{use.corpus}` has no references to pick by.")
+
+    def _distil(self, use: Data, teacher: Point, seed: int) -> Distil:
+        corpus, name, backward = use.corpus or "", use.decoding, bool(use.back_translated_by)
         variations = min(
             DEFAULT_DECODINGS["ensemble"].variations, self.built(teacher, seed).variations
         )
         decoding = self.decodings[name] if name else Decoding(4, variations=variations)
         seeds = self.seeds(teacher)[: decoding.seeds] if decoding.seeds > 1 else [seed]
+        whole = self.translation(teacher, seeds, decoding, corpus, "train", backward)
         whole, count = (
-            self.translation(teacher, seeds, decoding, corpus, "train"),
+            replace(whole, closest=use.pick == "chrf" or None),
             self.config.compute.shards,
         )
         shards = tuple(
@@ -191,6 +220,7 @@ class Systems:
             for n in range(count)
         )
         by = teacher.variant.name + (f".{name}" if name else "")
+        by += "+backward" * backward + "+chrf" * bool(whole.closest)
         step = Distil(f"{corpus} by {by}, seed {seed}", self.corpora.clean(corpus), shards)
         self.plan.distilled.append(Distilled(corpus, teacher.variant.name, seed, step))
         self.plan.published[f"distilled/{by}/seed{seed}/{corpus}"] = step

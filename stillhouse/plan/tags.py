@@ -7,11 +7,13 @@ from stillhouse.folder import Direction
 from stillhouse.plan.steps import Languages
 
 
-def tag_slots(corpora: Mapping[str, Languages]) -> list[tuple[str, str]]:
+def tag_slots(corpora: Mapping[str, Languages], two_way: bool) -> list[tuple[str, str]]:
     """The tags that a vocabulary reserves, used or not, so that a grid over tags shares it."""
     targets = list(dict.fromkeys(target for _, target in corpora.values()))
     domains = [("domain", name) for name in corpora] if len(corpora) > 1 else []
-    return domains + ([("target", target) for target in targets] if len(targets) > 1 else [])
+    tagged = targets if len(targets) > 1 else []
+    tagged += [source for source, _ in corpora.values()] if two_way else []
+    return domains + [("target", language) for language in dict.fromkeys(tagged)]
 
 
 def fresh_directions(
@@ -25,6 +27,13 @@ def fresh_directions(
         slots_of = tuple(slots.index(tag) for tag in tags)
         directions[name] = Direction(languages, name if by_domain else None, slots_of)
     return directions
+
+
+def backward(direction: Direction, slots: Sequence[tuple[str, str]]) -> Direction:
+    """The reverse direction. It always has a target tag, so the forward one needs no new tag."""
+    source, target = direction.languages
+    domain = [slot for slot in direction.tags if slots[slot][0] == "domain"]
+    return Direction((target, source), direction.domain, (*domain, slots.index(("target", source))))
 
 
 def inherited_directions(

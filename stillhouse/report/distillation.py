@@ -57,7 +57,7 @@ class Contest:
 def read_closeness(plan: Plan, summaries: Sequence[Summary]) -> list[Closeness]:
     scored = grouped(summaries, lambda s: (s.first.system.name, corpus_of(s.first).key))
     rows = []
-    for distilled in plan.distilled:
+    for distilled in (each for each in plan.distilled if each.step.replaces_references):
         close = read_json(plan.folder(distilled.step) / "closeness.json")
         own = scored.get((distilled.teacher, distilled.step.corpus.corpus.key), [])
         unseen = max((summary.bleu for summary in own), default=None)

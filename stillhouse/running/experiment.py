@@ -5,7 +5,6 @@ import os
 import shlex
 import signal
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -22,17 +21,16 @@ from stillhouse.errors import UserError
 from stillhouse.files import write_if_changed
 from stillhouse.plan.outputs import Output, outputs_of
 from stillhouse.plan.plan import DONE, Plan
-from stillhouse.plan.steps import Export, Step, Train, Translate, digest
+from stillhouse.plan.steps import Step, digest
 from stillhouse.running import gpus
 from stillhouse.running.ending import ending
 from stillhouse.running.installed import WORKFLOW
+from stillhouse.running.shares import Shares
 from stillhouse.running.snapshot import STATE, Snapshot
 
 if TYPE_CHECKING:
     from snakemake.io.container import Wildcards
     from snakemake.workflow import Workflow
-
-_MOST_THREADS, _CLUSTER_THREADS = 8, 4
 
 
 class Experiment:
@@ -51,7 +49,7 @@ class Experiment:
             self.compute = self.plan.config.compute
             if self.compute.tensorboard and not find_spec("tensorboard"):
                 raise UserError("compute.tensorboard: run `pip install tensorboard` first.")
-        self.outputs = outputs_of(self.plan)
+        self.outputs, self.shares = outputs_of(self.plan), Shares(self.plan, self.snapshot)
         if workflow.is_main_process:
             _put_dates_in_order(self.plan)
             for output in self.outputs.values():
@@ -101,35 +99,11 @@ class Experiment:
         return self._markers(self.plan.steps[wildcards.key].inputs)
 
     def gpus(self, wildcards: "Wildcards") -> int:
-        step = self.plan.steps[wildcards.key]
-        if self.snapshot.gpus == []:  # a cluster's job asks again, without the run's limits
-            return 0
-        if isinstance(step, Train):
-            return self.compute.gpus_per_training
-        return int(isinstance(step, Translate) and not isinstance(step.models[0], Export))
+        return self.shares.gpus(self.plan.steps[wildcards.key])
 
     def threads(self, wildcards: "Wildcards") -> int:
         assert self.snapshot_file
-        step, on_gpu = self.plan.steps[wildcards.key], self.snapshot.gpus and self.gpus(wildcards)
-        if on_gpu:  # a thread for each, so that a lack of cores leaves no GPU idle
-            return self.gpus(wildcards)
-        if not isinstance(step, Train):
-            return self.compute.translation_threads
-        if self.compute.training_threads or not self.snapshot.cores:
-            return self.compute.training_threads or _CLUSTER_THREADS
-        # Trainings side by side use cores better than one training with many threads.
-        return min(max(self.snapshot.cores // self._abreast[step.key], 1), _MOST_THREADS)
-
-    @cached_property
-    def _abreast(self) -> dict[str, int]:
-        """For each training, how many wait for as long a chain of trainings as it does."""
-        depths: dict[str, int] = {}
-        for key, step in self.plan.steps.items():
-            before = max((depths[other.key] for other in step.inputs), default=0)
-            depths[key] = before + isinstance(step, Train)
-        trainings = [key for key, step in self.plan.steps.items() if isinstance(step, Train)]
-        counts = Counter(depths[key] for key in trainings)
-        return {key: counts[depths[key]] for key in trainings}
+        return self.shares.threads(self.plan.steps[wildcards.key])
 
     def command(self, script: str, name: str = "{key}") -> Callable[..., str]:
         """A job's command. Snakemake reruns no job over a parameter that takes its resources."""

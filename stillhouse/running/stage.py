@@ -107,7 +107,10 @@ def _train(job: Job[Train], device: str, threads: int, rank: int = 0) -> None:
 
 def _pairs(job: Job[Train], part: Part, vocabulary: Vocabulary) -> Pairs:
     source, target = (Sequences.load(job.folder(part.corpus) / n) for n in ("source", "target"))
-    return Pairs(source, target, _tags(part, vocabulary), part.oversample)
+    if part.backward:
+        source, target = target, source
+    copies = 8 if part.corpus.dropout else 1
+    return Pairs(source, target, _tags(part, vocabulary), part.oversample, copies)
 
 
 def _dev_pairs(

@@ -96,7 +96,10 @@ class Vocabulary:
         return SPECIAL_IDS + slot
 
 
-def encode_file(tokens: Path, side: Dictionary) -> Sequences:
+def encode_file(tokens: Path, side: Dictionary, dropout: float | None = None) -> Sequences:
+    if dropout:
+        sample = side.sampler(dropout)
+        return Sequences.of(sample(line.split()) for _ in range(8) for line in read_lines(tokens))
     return Sequences.of(side.encode(line.split()) for line in read_lines(tokens))
 
 

@@ -139,7 +139,7 @@ def test_a_wrong_path_says_what_to_give(tmp_path, names, path, message):
     for name in names:
         (tmp_path / name).touch()
     with pytest.raises(UserError, match=message):
-        files_of(str(tmp_path / path), ("de", "en"))
+        files_of(str(tmp_path / path), Origin(languages=("de", "en")))
 
 
 def test_an_empty_corpus_is_refused(tmp_path):

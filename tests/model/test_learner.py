@@ -2,7 +2,7 @@ import copy
 
 import pytest
 import torch
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, kl_div
 
 from stillhouse.model import learner, loss
 from stillhouse.model.batching import Batches
@@ -27,7 +27,7 @@ def test_fused_loss_and_gradients_equal_cross_entropy(monkeypatch, smoothing):
     monkeypatch.setitem(loss.CHUNK_LOGITS, "cpu", 1)
     inputs = torch.randn(150, 8, requires_grad=True), torch.randn(11, 8, requires_grad=True)
     labels = torch.randint(11, (150,))
-    ours = loss.output_loss(*inputs, labels, smoothing)
+    ours = loss.output_loss([inputs[0]], inputs[1], labels, smoothing)
     logits = inputs[0] @ inputs[1].T
     oracle = cross_entropy(
         logits, labels, ignore_index=PAD, label_smoothing=smoothing, reduction="sum"
@@ -45,14 +45,40 @@ def test_gradients_reach_the_layers_that_earned_them(monkeypatch, dtype, toleran
     source = Batches([reversal_pairs(900, 0)], 1536, 1)
     batches = {number: source.batch(number) for number in range(2)}
     ours = learner.Learner(model, Training(dropout=0), 1, 1536, CPU)
-    ours.accumulate({0: batches[0]}, Variation((0, 1, 2), (0, 1, 2)))
-    ours.accumulate(batches, variation)
+    ours.accumulate({0: batches[0]}, [Variation((0, 1, 2), (0, 1, 2))])
+    ours.accumulate(batches, [variation])
     for batch in batches.values():
         target = torch.from_numpy(batch.target)
         logits = oracle(torch.from_numpy(batch.source), target[:, :-1], variation)
         cross_entropy(
             logits.mT, target[:, 1:], ignore_index=PAD, label_smoothing=0.1, reduction="sum"
         ).backward()
+    for (name, weight), expected in zip(model.named_parameters(), oracle.parameters(), strict=True):
+        assert (weight.grad - expected.grad).norm() < tolerance * expected.grad.norm(), name
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.1)])
+def test_two_orders_learn_each_others_probabilities(monkeypatch, dtype, tolerance):
+    monkeypatch.setattr(learner, "compute_dtype", lambda device, precision: dtype)
+    monkeypatch.setitem(loss.CHUNK_LOGITS, "cpu", 1)
+    model = Transformer(Architecture(3, 3, 16, 24, 2), SIZE, SIZE)
+    oracle = copy.deepcopy(model)
+    orders = [Variation((1, 2, 0), (2, 0, 1)), Variation((0, 2, 1), (1, 0, 2))]
+    source = Batches([reversal_pairs(900, 0)], 1536, 1)
+    batches = {number: source.batch(number) for number in range(2)}
+    ours = learner.Learner(model, Training(dropout=0, consistency=3), 1, 1536, CPU)
+    ours.accumulate({0: batches[0]}, orders[::-1])
+    reported, entropy = ours.accumulate(batches, orders), 0
+    for batch in batches.values():
+        target = torch.from_numpy(batch.target)
+        real = target[:, 1:] != PAD
+        passes = [oracle(torch.from_numpy(batch.source), target[:, :-1], o)[real] for o in orders]
+        for own, other in passes, passes[::-1]:
+            plain = cross_entropy(own, target[:, 1:][real], label_smoothing=0.1, reduction="sum")
+            apart = kl_div(own.log_softmax(1), other.detach().softmax(1), reduction="sum")
+            ((plain + 3 * apart) / 2).backward()
+            entropy += plain.item() / 2
+    assert reported.item() == pytest.approx(entropy, rel=tolerance / 10)
     for (name, weight), expected in zip(model.named_parameters(), oracle.parameters(), strict=True):
         assert (weight.grad - expected.grad).norm() < tolerance * expected.grad.norm(), name
 

@@ -34,6 +34,7 @@ def interrupted(state, update, **options):
         {},
         {"optimizer": "adam", "warmup_updates": 2, "accumulate": 2, "precision": "auto"},
         {"average": 3},
+        {"consistency": 2},
         {"patience": 2, "min_gain": 100},
         {"dev_bleu": lambda model: -weights(model).norm().item()},
     ],

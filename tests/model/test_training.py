@@ -103,10 +103,31 @@ def test_a_parent_is_scored_first_and_can_win(tmp_path, average):
     assert history.chosen_updates == [4, 6, 8][-average:]
 
 
-def test_a_parent_of_another_shape_is_refused(tmp_path):
+@pytest.mark.parametrize("shape", [(3, 2, 16, 24, 2), (1, 1, 16, 24, 4)])
+def test_a_parent_of_another_shape_is_refused(tmp_path, shape):
     parent, _ = run(tmp_path, updates=1)
     with pytest.raises(ValueError, match="parent"):
-        run(tmp_path, parent=parent, architecture=Architecture(1, 1, 16, 24, 2))
+        run(tmp_path, parent=parent, architecture=Architecture(*shape))
+
+
+def test_a_shallower_model_takes_evenly_spaced_layers_of_its_parent(tmp_path):
+    parent, _ = run(tmp_path, architecture=Architecture(5, 3, 16, 24, 2), updates=1)
+    shallow, worse = Architecture(3, 1, 16, 24, 2), scripted(9, 1)
+    model, _ = run(tmp_path, parent=parent, architecture=shallow, updates=1, dev_bleu=worse)
+    taken = [*parent.encoder.layers[::2], parent.decoder.layers[0]]
+    for ours, theirs in zip([*model.encoder.layers, *model.decoder.layers], taken, strict=True):
+        assert torch.equal(weights(ours), weights(theirs))
+    assert (model.architecture, len(parent.decoder.layers)) == (shallow, 3)
+
+
+def test_consistency_sets_two_dropout_masks_or_two_orders_against_each_other(tmp_path):
+    def weight_matters(**settings):
+        weak, strong = (run(tmp_path, consistency=k, updates=3, **settings)[0] for k in (1, 5))
+        return not torch.equal(weights(weak), weights(strong))
+
+    assert weight_matters(permutation=None, dropout=0.2)
+    assert weight_matters(dropout=0)
+    assert not weight_matters(permutation=None, dropout=0)
 
 
 def test_seed_and_permutation_change_the_result(tmp_path):

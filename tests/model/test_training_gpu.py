@@ -17,10 +17,10 @@ def losses(history):
     return [loss for scored in history.validations for loss in (scored.train_loss, scored.dev_loss)]
 
 
-@pytest.mark.parametrize("optimizer", ["muon", "adam"])
+@pytest.mark.parametrize("method", [{}, {"optimizer": "adam"}, {"consistency": 2}])
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-3), ("auto", 3e-2)])
-def test_training_equals_the_cpus(tmp_path, optimizer, precision, tolerance):
-    settings = {"updates": 16, "accumulate": 2, "dropout": 0, "optimizer": optimizer}
+def test_training_equals_the_cpus(tmp_path, method, precision, tolerance):
+    settings = {"updates": 16, "accumulate": 2, "dropout": 0, **method}
     settings |= {"learning_rate": 0.005, "warmup_updates": 4}
     _, expected = run(tmp_path, **settings)
     _, history = run(tmp_path, device="cuda", precision=precision, **settings)

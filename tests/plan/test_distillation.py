@@ -31,4 +31,9 @@ def test_a_teacher_cannot_pass_on_a_test_sentence():
     write_corpus(pairs, ["one", "A  Secret", ""], ("de", "en"), ["a secret"], Path())
     assert list(read_lines(Path("train.de"))) == ["eins"]
     assert sum(read_json(Path("cleaning.json"))["dropped"].values()) == 2
-    assert read_json(Path("closeness.json"))["identical"] == pytest.approx(1 / 3, abs=1e-3)
+
+
+def test_a_back_translation_replaces_the_source_and_cannot_be_a_test_sentence():
+    pairs = [("one", "one"), ("two", "two")]
+    write_corpus(pairs, ["eins", "Geheim"], ("de", "en"), ["geheim"], Path(), backward=True)
+    assert [list(read_lines(Path(f"train.{code}"))) for code in ("de", "en")] == [["eins"], ["one"]]

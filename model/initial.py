@@ -1,0 +1,28 @@
+"""The weights that a training starts from: new ones, or a parent's."""
+
+import copy
+
+import torch
+
+from .settings import Architecture
+from .transformer import Transformer
+
+
+def initial_model(
+    architecture: Architecture, sizes: tuple[int, int], seed: int, parent: Transformer | None
+) -> Transformer:
+    if parent is None:
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)
+            return Transformer(architecture, *sizes)
+    parent_sizes = len(parent.source_embedding), len(parent.target_embedding)
+    if parent_sizes != tuple(sizes) or not architecture.fits_in(parent.architecture):
+        raise ValueError(
+            f"the parent is {parent.architecture} with dictionaries of {parent_sizes}: "
+            "a model that starts from it needs the same, or fewer layers"
+        )
+    model = copy.deepcopy(parent).to("cpu", torch.float32)
+    model.architecture = architecture
+    model.encoder.thin_out(architecture.encoder_layers)
+    model.decoder.thin_out(architecture.decoder_layers)
+    return model

@@ -1,0 +1,56 @@
+# What each method is worth, on 4,000 Multi30k pairs (Elliott et al.; for non-commercial research).
+# Everything is compared on dev, at 2,050 updates unless it says otherwise. docs/results.md has
+# the tables.
+output: results/methods
+
+corpora:
+  small: {dataset: multi30k, languages: [de, en], sample: 4000}
+  # Two other parts of Multi30k, each without one of its sides.
+  german: {dataset: multi30k, languages: [de, en], monolingual: de, skip: 4000, sample: 8000}
+  english: {dataset: multi30k, languages: [de, en], monolingual: en, skip: 12000, sample: 8000}
+
+defaults:
+  data: small
+  score_on: dev
+  text: {merges: 2000}
+  training: {epochs: 25, dropout: 0.2, batch_tokens: 1024, weight_decay: 0.05, validate_every: 1000}
+
+systems:
+  plain:
+    decodings: beam
+    grid:
+      with:
+        nothing: {}
+        dropout-0.3: {training.dropout: 0.3}
+        decay-0.3: {training.weight_decay: 0.3}
+        decay-0.6: {training.weight_decay: 0.6}
+        two-way: {two_way: {epochs: 8}, training.epochs: 9}
+        consistency-2: {training.consistency: 2}
+        consistency-5: {training.consistency: 5}
+        bpe: {bpe_dropout: 0.05, training.epochs: null, training.updates: 2050, training.dropout: 0.1}
+        adam: &adam
+          training: {optimizer: adam, learning_rate: 0.002, warmup_updates: 800, epochs: 50}
+
+  start: {training.epochs: 12, decodings: []}
+  permuted:
+    permute: true
+    decodings: [beam, ensemble]
+    grid:
+      with:
+        nothing: {}
+        dropout-0.1: {training.dropout: 0.1}
+        consistency-5: {training.consistency: 5}
+        adam: *adam
+        outer-fixed: {permute.pools: [1, 2, 1], decodings: [beam, four]}
+        set-order: {permute.order: set}
+        encoder-only: {permute.decoder_pools: [1, 1, 1, 1]}
+        decoder-only: {permute.encoder_pools: [1, 1, 1, 1]}
+        plain-start: {parent: start, training.epochs: 13}
+
+decodings:
+  beam: {beam: 5}
+  ensemble: {beam: 5, variations: 5}
+  four: {beam: 5, variations: 4}  # all that pools of [1, 2, 1] allow
+
+
+compute: {shards: 1, training_threads: 1, translation_threads: 1}
