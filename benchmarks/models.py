@@ -10,10 +10,11 @@ from benchmarks.jobs import Corpus, TrainJob
 from benchmarks.race import Contender, alone
 from stillhouse.model.settings import PRESETS, Training
 
+BATCH_TOKENS = 1536
+
 
 def our_job(corpus: Corpus) -> TrainJob:
-    """`tiny` with the default settings."""
-    return TrainJob(corpus, PRESETS["tiny"], Training.batch_tokens, Training.optimizer)
+    return TrainJob(corpus, PRESETS["tiny"], BATCH_TOKENS, Training.optimizer)
 
 
 def multi30k_model(bench: Bench) -> Path:

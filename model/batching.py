@@ -16,6 +16,7 @@ class Pairs:
     target: Sequences
     tags: tuple[int, ...] = ()
     oversample: bool = False  # repeat it to the size of the mix's largest corpus
+    backward: bool = False  # it is another part of the mix, from target to source
     copies: int = 1  # how often it holds the corpus, each time split into subwords anew
 
     def __post_init__(self) -> None:
@@ -24,6 +25,11 @@ class Pairs:
 
     def __len__(self) -> int:
         return len(self.source)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """Of each pair's longer side, with its tags and its end mark."""
+        return np.maximum(self.source.lengths + len(self.tags), self.target.lengths) + 1
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Batches:
     """
 
     def __init__(self, mix: Sequence[Pairs], batch_tokens: int, seed: int) -> None:
-        self.mix, self.seed = mix, seed
+        self.mix, self.batch_tokens, self.seed = mix, batch_tokens, seed
         largest = max(map(len, mix))
         generator = np.random.default_rng(seed)
         picks = [_pick(part, largest, generator) for part in mix]
@@ -100,7 +106,7 @@ def _pick(part: Pairs, largest: int, generator: np.random.Generator) -> np.ndarr
 
 def _padded_lengths(part: Pairs) -> np.ndarray:
     """Each pair's longer side, rounded up to one of 16 lengths per doubling."""
-    longer = np.maximum(part.source.lengths + len(part.tags), part.target.lengths) + 1
+    longer = part.lengths
     step = 2 ** np.maximum(np.log2(longer).astype(np.int64) - 4, 0)
     return (longer + -longer % step).astype(np.int32)
 

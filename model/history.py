@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from .settings import Training
 
@@ -22,6 +23,7 @@ class History:
     updates: int = 0
     chosen_updates: list[int] = field(default_factory=list)  # the model is the mean of these
     validations: list[Validation] = field(default_factory=list)
+    settings: dict[str, Any] = field(default_factory=dict)  # with those that follow the corpus
 
 
 def choose_updates(validations: Sequence[Validation], settings: Training) -> list[int]:

@@ -44,7 +44,7 @@ class Learner:
         self.weights = FlatWeights(model, device)
         self.optimizer = Optimizer(self.weights, settings, dtype)
         largest = most_tokens * model.architecture.width
-        self.dropout = SeededDropout(settings.dropout, seed, largest, device, dtype)
+        self.dropout = SeededDropout(settings.dropout or 0, seed, largest, device, dtype)
         natural = natural_order(model.architecture)
         self.copies = [_stack_weights(working, natural) for working in self.passes]
         self._differentiate = on_device(self._loss_and_gradients, device)
@@ -58,7 +58,8 @@ class Learner:
 
         Each pass has its own variation.
         """
-        groups = [self.embeddings, *map(self._arrange, self.copies, variations)]
+        groups: list[Sequence[Tensor]] = [self.embeddings]
+        groups += map(self._arrange, self.copies, variations)
         sums = [[weight.grad for weight in group if weight.grad is not None] for group in groups]
         total = torch.zeros((), device=self.device)
         if not batches:

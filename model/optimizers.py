@@ -48,8 +48,7 @@ class Optimizer:
     def __init__(self, weights: FlatWeights, settings: Training, dtype: torch.dtype) -> None:
         self.weights, self.dtype, self.clip_norm = weights, dtype, settings.clip_norm
         self.muon = settings.optimizer == "muon"
-        default_decay = 0.05 if self.muon else 0.0
-        self.decay = default_decay if settings.weight_decay is None else settings.weight_decay
+        self.decay = settings.weight_decay or 0.0
         self.adam_part = slice(weights.matrix_size if self.muon else 0, None)
         self.momentum = torch.zeros_like(weights.values)
         self.variance = torch.zeros_like(weights.values[self.adam_part])

@@ -41,6 +41,8 @@ class Architecture:
 
 PRESETS = {
     "tiny": Architecture(4, 4, 128, 256, 4),
+    "small": Architecture(6, 2, 192, 512, 4),
+    "student": Architecture(6, 1, 192, 512, 4),
     "iwslt": Architecture(6, 6, 512, 1024, 4),
     "base": Architecture(6, 6, 512, 2048, 8),
 }
@@ -82,18 +84,25 @@ class Training:
     warmup_updates: int | None = setting(
         None, "Updates until the peak rate. Unset, 8% of the run for Muon and 4,000 for Adam.", ge=0
     )
-    weight_decay: float | None = setting(None, "Unset, 0.05 for Muon and 0 for Adam.", ge=0)
+    weight_decay: float | None = setting(
+        None, "Unset, 0 for Adam, and for Muon from 0.5 down to 0.05 as the corpus grows.", ge=0
+    )
     clip_norm: float = setting(1.0, "Largest gradient norm; 0 turns clipping off.", ge=0)
     epochs: int | None = setting(
         None,
-        "Passes over the training mix. With `updates` also unset, 20, or as many as 1,500 updates "
-        "take if that is more.",
+        "Passes over the training mix. With `updates` also unset, the length follows the corpus.",
         ge=1,
     )
     updates: int | None = setting(None, "Most updates. The nearer of the two limits holds.", ge=1)
-    batch_tokens: int = setting(1536, "Tokens in a batch, on its longer side, with padding.", ge=8)
+    batch_tokens: int | None = setting(
+        None,
+        "Tokens in a batch, on its longer side, with padding. Unset, it follows the corpus.",
+        ge=8,
+    )
     accumulate: int = setting(1, "Batches in one update, over all GPUs together.", ge=1)
-    dropout: float = setting(0.2, "Dropout on embeddings and on each block's output.", ge=0, lt=1)
+    dropout: float | None = setting(
+        None, "On embeddings and on each block's output. Unset, it follows the corpus.", ge=0, lt=1
+    )
     consistency: float | None = setting(
         None,
         "Weight of the consistency loss: each batch runs twice, with its own dropout and layer "

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
@@ -23,11 +23,11 @@ from .progress import Pace, Progress
 from .ranks import Ranks
 from .settings import Architecture, Permutation, Training
 from .signals import StopSignals
+from .sizing import settle
 from .transformer import Transformer
 
 logger = logging.getLogger(__name__)
 
-DEFAULT_EPOCHS, FEWEST_DEFAULT_UPDATES = 20, 1500
 REPORT_SECONDS = 2.0
 
 
@@ -69,6 +69,7 @@ def train(
     if not any(mix) or not dev:
         raise ValueError("training needs at least one training pair and one dev pair")
     device = torch.device(session.device)
+    settings, batches = settle(settings, mix, seed, has_parent=parent is not None)
     tune_memory()
     with (
         StopSignals() as signals,
@@ -77,7 +78,7 @@ def train(
         _explaining_memory(settings),
     ):
         model = initial_model(architecture, sizes, seed, parent)
-        run = _Run(model, settings, permutation, mix, dev, seed, session, dev_bleu, report)
+        run = _Run(model, settings, permutation, batches, dev, seed, session, dev_bleu, report)
         run.resume()
         run.train(signals, score_start=parent is not None)
         return run.chosen_model(), run.history
@@ -103,7 +104,7 @@ class _Run:
         model: Transformer,
         settings: Training,
         permutation: Permutation | None,
-        mix: Sequence[Pairs],
+        batches: Batches,
         dev: Pairs,
         seed: int,
         session: Session,
@@ -112,17 +113,17 @@ class _Run:
     ) -> None:
         self.model, self.settings, self.permutation, self.seed = model, settings, permutation, seed
         self.session, self.dev_bleu, self.report = session, dev_bleu, report
-        self.batches = Batches(mix, settings.batch_tokens, seed)
-        self.dev = Batches([dev], settings.batch_tokens, seed)
+        self.batches, self.dev = batches, Batches([dev], batches.batch_tokens, seed)
         device = torch.device(session.device)
         self.learner = Learner(model, settings, seed, self.batches.most_tokens, device)
         self.ranks = Ranks()
-        self.updates = _count_updates(settings, self.batches.per_epoch)
+        assert settings.updates
+        self.updates = settings.updates
         self.validate_every = settings.validate_every or math.ceil(self.updates / 10)
         self.fingerprint = repr(
             (session.fingerprint, model.architecture, settings, permutation, seed)
         )
-        self.history = History()
+        self.history = History(settings=asdict(settings))
         self.kept: dict[int, Tensor] = {}  # by update: the weights that may yet be chosen
         # Sums since the last validation. The loss stays on the device: reading it is a wait.
         self.loss = torch.zeros((), dtype=torch.float64, device=device)
@@ -253,12 +254,3 @@ class _Run:
                 f"cannot save the training's state in {self.session.state}: {error}. "
                 "Free some disk space and run again, to carry on from the last checkpoint"
             ) from error
-
-
-def _count_updates(settings: Training, batches: float) -> int:
-    if settings.epochs is None and settings.updates is not None:
-        return settings.updates
-    updates = math.ceil((settings.epochs or DEFAULT_EPOCHS) * batches / settings.accumulate)
-    if settings.epochs is None:  # twenty passes over a few thousand pairs are too few updates
-        return max(updates, FEWEST_DEFAULT_UPDATES)
-    return min(updates, settings.updates or updates)

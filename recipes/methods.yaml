@@ -47,7 +47,29 @@ systems:
         decoder-only: {permute.encoder_pools: [1, 1, 1, 1]}
         plain-start: {parent: start, training.epochs: 13}
 
+  # Students of the two-way model, with one decoder layer.
+  student:
+    model.decoder_layers: 1
+    decodings: greedy
+    grid:
+      begins:
+        anew: {training: {epochs: null, updates: 1500}}
+        as-teacher: {parent: &teacher plain-with=two-way, training: {epochs: null, updates: 750}}
+      learns:
+        original: {}
+        distilled: {data: &distilled {corpus: small, distilled_by: *teacher}}
+        chrf: {data: {<<: *distilled, pick: chrf}}
+        both: {data: *distilled, helper: small}
+        monolingual: {data: *distilled, helper: {corpus: german, distilled_by: *teacher}}
+        back-translated: {data: *distilled, helper: {corpus: english, back_translated_by: *teacher}}
+  even: # about as many parameters as the students
+    data: *distilled
+    model: {encoder_layers: 2, decoder_layers: 2}
+    training: {epochs: null, updates: 1500}
+    decodings: greedy
+
 decodings:
+  greedy: {beam: 1}
   beam: {beam: 5}
   ensemble: {beam: 5, variations: 5}
   four: {beam: 5, variations: 4}  # all that pools of [1, 2, 1] allow

@@ -11,7 +11,7 @@ corpora:
 defaults:
   text: {merges: 3000}
   model: {preset: tiny}
-  training: {epochs: 30, dropout: 0.2}
+  training: {epochs: 30, dropout: 0.2, batch_tokens: 1536, weight_decay: 0.05}
 
 systems:
   baseline: # the low-resource corpus alone

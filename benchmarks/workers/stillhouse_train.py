@@ -65,6 +65,7 @@ def _settings(job: TrainJob, updates: int) -> Training:
         validate_every=updates,
         batch_tokens=job.batch_tokens,
         dropout=job.dropout,
+        weight_decay=0.05 if job.optimizer == "muon" else 0.0,
         label_smoothing=LABEL_SMOOTHING,
         precision="auto" if job.bf16 else "float32",
     )

@@ -1,4 +1,4 @@
-"""`stillhouse init`: a commented config for the user's own files."""
+"""`stillhouse init`: the `low-resource` recipe, for the user's own files."""
 
 import json
 import shlex
@@ -10,6 +10,7 @@ import typer
 
 from stillhouse.commands.pairs import Columns, Encoding, Sheet
 from stillhouse.errors import UserError
+from stillhouse.running.installed import recipes
 
 _PLACEHOLDER = "data/train"
 
@@ -30,9 +31,7 @@ def init(
     ] = None,
     config: Annotated[Path, typer.Option(help="The file to write.")] = Path("my.yaml"),
 ) -> None:
-    """Write a commented config for your own files."""
-    from jinja2 import Environment
-
+    """Write a commented config for your own files: the `low-resource` recipe."""
     from stillhouse.config.load import validate
     from stillhouse.corpora.readers import read_pairs
     from stillhouse.corpora.settings import Origin
@@ -50,12 +49,7 @@ def init(
         if path and (first := next(iter(read_pairs(path, origin)), None)):
             print(f"{path} begins:")
             print(f"  from ({codes[0]}): {first[0]}\n  into ({codes[1]}): {first[1]}")
-    environment = Environment(keep_trailing_newline=True)
-    environment.filters["tojson"] = lambda value: json.dumps(value, ensure_ascii=False)
-    template = (files("stillhouse.config") / "starter.yaml.jinja").read_text(encoding="utf-8")
-    name = shlex.quote(str(config))
-    text = environment.from_string(template).render(
-        name=name,
+    text = _recipe(
         languages=languages,
         train=train or _PLACEHOLDER,
         reading=reading,
@@ -63,5 +57,19 @@ def init(
         helper_languages=helper_languages,
     )
     config.write_text(text, encoding="utf-8")
+    name = shlex.quote(str(config))
     todo = "" if train else "Set `languages` and `train` in it. "
     print(f"Wrote {config}. {todo}Next:\n  stillhouse check {name}\n  stillhouse run {name}")
+
+
+def _recipe(**corpora: object) -> str:
+    """The recipe's second paragraph, its example corpus, gives way to the user's."""
+    from jinja2 import Environment
+
+    environment = Environment()
+    environment.filters["tojson"] = lambda value: json.dumps(value, ensure_ascii=False)
+    template = (files("stillhouse.config") / "corpora.yaml.jinja").read_text(encoding="utf-8")
+    opening, _, systems = recipes()["low-resource"].read_text(encoding="utf-8").split("\n\n", 2)
+    if corpora["helper"]:
+        systems = systems.replace("# helper:", "helper:")
+    return "\n\n".join([opening, environment.from_string(template).render(corpora), systems])

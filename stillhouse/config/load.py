@@ -77,9 +77,13 @@ def _without_empty_sections(raw: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_echo(error: ErrorDetails, raw: Mapping[str, Any]) -> bool:
-    """Whether `fine_tuning` only repeats a mistake that it inherited from `training`."""
+    """Whether another stage only repeats a mistake that it inherited from `training`."""
     where, training = error["loc"], raw.get("training")
-    if len(where) < 2 or where[0] != "fine_tuning" or not isinstance(training, dict):
+    if (
+        len(where) < 2
+        or where[0] not in ("fine_tuning", "two_way")
+        or not isinstance(training, dict)
+    ):
         return False
     return where[1] in training and training[where[1]] == error["input"]
 

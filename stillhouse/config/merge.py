@@ -9,6 +9,7 @@ from stillhouse.model.settings import PRESETS
 
 Raw = dict[str, Any]
 _PRESET_KEYS = ("encoder_layers", "decoder_layers", "width", "feed_forward", "heads")
+SWITCHES = ("permute", "two_way", "export")  # groups that may also be `true` or `false`
 # What a heading stands for when all its lines are commented out.
 _EMPTY: Raw = {"helper": [], "text": {}, "model": {}, "training": {}, "fine_tuning": {}, "grid": {}}
 
@@ -55,7 +56,7 @@ def _spell_out(layer: Mapping[str, Any]) -> Raw:
     for key in ("data", "helper"):
         if isinstance(raw.get(key), str):
             raw[key] = {"corpus": raw[key]}
-    for key in ("permute", "two_way", "export"):
+    for key in SWITCHES:
         switch = str(raw.get(key)).lower()
         if switch in ("true", "yes", "on"):
             raw[key] = {}

@@ -30,7 +30,8 @@ def schema() -> Schema:
     result: Schema = _loosened(_Documented.model_json_schema()) | {"title": "Stillhouse config"}
     groups = result["$defs"]
     groups["System"]["patternProperties"] = {r"\.": {}}
-    for name, short in (("Data", "string"), ("Permute", "boolean"), ("Exporting", "boolean")):
+    shorts = dict.fromkeys(("Permute", "Training", "Exporting"), "boolean") | {"Data": "string"}
+    for name, short in shorts.items():
         groups[name]["type"] = ["object", short]
     return result
 

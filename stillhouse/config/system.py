@@ -1,13 +1,13 @@
 """The settings of a system and of a decoding."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from stillhouse.config.base import Label, Labels, Many, Seeds, Settings
-from stillhouse.model.settings import Architecture, Permutation, Search, Training, setting
+from stillhouse.model.settings import PRESETS, Architecture, Permutation, Search, Training, setting
 from stillhouse.text.settings import Text
 
 T = TypeVar("T")
@@ -15,10 +15,14 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Model(Architecture):
-    preset: Literal["tiny", "iwslt", "base"] = setting(
+    preset: Literal["tiny", "small", "student", "iwslt", "base"] = setting(
         "tiny",
-        "Sets depth, width, feed-forward size and heads: `tiny` (4+4, 128, 256, 4), "
-        "`iwslt` (6+6, 512, 1024, 4) or `base` (6+6, 512, 2048, 8).",
+        "Sets depth, width, feed-forward size and heads: "
+        + ", ".join(
+            "`{}` ({}+{}, {}, {}, {})".format(name, *astuple(each))
+            for name, each in PRESETS.items()
+        )
+        + ".",
     )
     layers: int | None = setting(None, "Sets the depth of both stacks.", ge=1)
 

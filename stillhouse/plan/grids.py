@@ -14,7 +14,7 @@ from typing import Any
 from stillhouse.config.base import as_label
 from stillhouse.config.experiment import Config
 from stillhouse.config.load import Location, suggest, validate
-from stillhouse.config.merge import Raw, merge_system, own_settings
+from stillhouse.config.merge import SWITCHES, Raw, merge_system, own_settings
 from stillhouse.config.system import CONDITIONAL, Data, System
 from stillhouse.errors import UserError, blaming
 from stillhouse.plan.plan import Variant
@@ -241,6 +241,12 @@ def _refuse_idle_settings(points: list[Point]) -> None:
     """A setting that changes none of a family's systems is a mistake, and easy to overlook."""
     for key, (applies, needs) in CONDITIONAL.items():
         group, _, inner = key.partition(".")
-        setters = [p for p in points if (own := p.own.get(group)) and (not inner or inner in own)]
+        setters = [p for p in points if _sets(p.own.get(group), group, inner)]
         if setters and not any(applies(point.system) for point in setters):
             raise setters[0].error(key, f"this needs {needs}, and does nothing without.")
+
+
+def _sets(value: Any, key: str, inner: str) -> bool:
+    if inner:
+        return bool(value) and inner in value
+    return value is not None if key in SWITCHES else bool(value)  # `true` has become {}

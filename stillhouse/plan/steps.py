@@ -144,8 +144,8 @@ class Train(Step):
     """One stage: a model folder, with `history.json` beside the model's own files.
 
     The history is {hardware, threads, seconds, updates, chosen_updates: [..], validations:
-    [{update, epoch, seconds, train_loss, dev_loss, dev_bleu}]}. A stage with a parent has a
-    validation at update 0, whose `train_loss` is null.
+    [{update, epoch, seconds, train_loss, dev_loss, dev_bleu}], settings}. A stage with a parent has
+    a validation at update 0, whose `train_loss` is null.
     """
 
     vocabulary: "Bpe | Adopt"

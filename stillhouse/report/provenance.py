@@ -12,7 +12,7 @@ import yaml
 
 from stillhouse.files import read_json, sha256
 from stillhouse.plan.plan import Plan
-from stillhouse.plan.steps import Bpe, Clean, Distil, Train
+from stillhouse.plan.steps import Clean, Distil, Train
 from stillhouse.report.summaries import grouped
 
 PACKAGES = (
@@ -74,16 +74,20 @@ def resolved_config(plan: Plan) -> str:
 def resolved_systems(plan: Plan) -> dict[str, str]:
     """Every setting of each system's stages, with the defaults filled in."""
     by_system = grouped(plan.trained, lambda trained: trained.system.name)
-    return {name: _yaml(_settings(seeds[0].stages)) for name, seeds in by_system.items()}
+    return {name: _yaml(_settings(plan, seeds[0].stages)) for name, seeds in by_system.items()}
 
 
-def _settings(stages: tuple[Train, ...]) -> dict[str, Any]:
+def _settings(plan: Plan, stages: tuple[Train, ...]) -> dict[str, Any]:
     last = stages[-1]
+    trainings = [
+        asdict(stage.training) | read_json(plan.folder(stage) / "history.json").get("settings", {})
+        for stage in stages
+    ]
     settings = {
-        "text": last.vocabulary.text.model_dump() if isinstance(last.vocabulary, Bpe) else None,
+        "text": read_json(plan.folder(last.vocabulary) / "vocabulary.json")["text"],
         "model": asdict(last.architecture),
         "permute": last.permutation and asdict(last.permutation),
-        **{f"stage {number}": asdict(stage.training) for number, stage in enumerate(stages, 1)},
+        **{f"stage {number}": each for number, each in enumerate(trainings, 1)},
     }
     return {name: value for name, value in settings.items() if value}
 

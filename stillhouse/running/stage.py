@@ -110,7 +110,9 @@ def _pairs(job: Job[Train], part: Part, vocabulary: Vocabulary) -> Pairs:
     if part.backward:
         source, target = target, source
     copies = 8 if part.corpus.dropout else 1
-    return Pairs(source, target, _tags(part, vocabulary), part.oversample, copies)
+    return Pairs(
+        source, target, _tags(part, vocabulary), part.oversample, bool(part.backward), copies
+    )
 
 
 def _dev_pairs(

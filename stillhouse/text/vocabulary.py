@@ -52,11 +52,15 @@ class Vocabulary:
             return Dictionary.learn(codes, words, tags, with_bytes=text.style == "lossless")
 
         sides = _count_words(source_files), _count_words(target_files)
+        merges = text.merges
+        if merges is None:
+            merges = _default_merges(sum(side.total() for side in sides))
+            text = text.model_copy(update={"merges": merges})
         if text.vocabulary == "separate":
-            source, target = (dictionary(learn_codes(side, text.merges), side) for side in sides)
+            source, target = (dictionary(learn_codes(side, merges), side) for side in sides)
             return cls(source, target, text, tags)
         both = sides[0] + sides[1]
-        codes = learn_codes(both, text.merges)
+        codes = learn_codes(both, merges)
         if text.vocabulary == "joint_codes":
             source, target = (dictionary(codes, side) for side in sides)
         else:
@@ -101,6 +105,10 @@ def encode_file(tokens: Path, side: Dictionary, dropout: float | None = None) ->
         sample = side.sampler(dropout)
         return Sequences.of(sample(line.split()) for _ in range(8) for line in read_lines(tokens))
     return Sequences.of(side.encode(line.split()) for line in read_lines(tokens))
+
+
+def _default_merges(tokens: int) -> int:
+    return 4000 if tokens < 5_000_000 else 8000 if tokens < 25_000_000 else 16_000
 
 
 def _count_words(paths: Sequence[Path]) -> Counter[str]:

@@ -5,8 +5,8 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from stillhouse.model.sequences import END, START
-from stillhouse.model.settings import Architecture, Permutation, Training, Variation
-from stillhouse.model.training import TrainingFailed, _count_updates
+from stillhouse.model.settings import Architecture, Permutation, Variation
+from stillhouse.model.training import TrainingFailed
 from tests.model.reversal import reversal_pairs, run, weights
 
 
@@ -49,11 +49,6 @@ def test_a_run_shorter_than_its_validation_interval_finishes(tmp_path):
 def test_the_nearer_limit_holds(tmp_path):
     assert run(tmp_path, epochs=2, updates=99)[1].validations[-1].epoch == 2
     assert run(tmp_path, epochs=2, updates=3)[1].updates == 3
-
-
-@pytest.mark.parametrize(("batches", "updates"), [(10, 1500), (100, 2000)])
-def test_the_default_length_suits_small_corpora_too(batches, updates):
-    assert _count_updates(Training(), batches) == updates
 
 
 def test_the_best_checkpoint_is_kept_and_small_gains_use_up_patience(tmp_path):

@@ -52,6 +52,8 @@ def finished(text, output, lines=30):
                 counts = {"read": 1200, "kept": 1150, "dropped": {"too long": 8, "repeated": 42}}
                 write_json(folder / "cleaning.json", counts)
                 write_json(folder / "closeness.json", {"pairs": 1150, "bleu": 49, "identical": 0.1})
+            case steps.Bpe():
+                write_json(folder / "vocabulary.json", {"text": {"merges": 4321}})
             case steps.Train():
                 write_json(folder / "history.json", history([5, 20, 26, 25], bool(step.parent)))
             case steps.Choose():
@@ -73,6 +75,7 @@ def history(dev_bleu, has_parent):
         **{"hardware": "Test CPU", "threads": 4, "seconds": 30.0, "updates": updates[-1]},
         "chosen_updates": [updates[dev_bleu.index(max(dev_bleu))]],
         "validations": validations,
+        "settings": {"dropout": 0.15},
     }
 
 

@@ -1,0 +1,50 @@
+"""The training settings that follow the corpus's size, where the user has not set them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from .batching import Batches, Pairs
+from .settings import Training
+
+
+@dataclass(frozen=True)
+class Size:
+    below: float  # subwords on the longer side of each pair, before any oversampling
+    batch_tokens: int
+    dropout: float
+    epochs: int
+
+
+SIZES = (
+    Size(300_000, 1024, 0.3, 30),
+    Size(3_000_000, 2048, 0.15, 20),
+    Size(math.inf, 4096, 0.1, 10),
+)
+FEWEST_UPDATES = 1500
+# Muon's weight decay is this over the updates in an epoch, within these bounds. At the default
+# rate, a weight then fades in a few epochs, whatever their length.
+DECAY_PER_EPOCH, LEAST_DECAY, MOST_DECAY = 40, 0.05, 0.5
+
+
+def settle(
+    settings: Training, mix: Sequence[Pairs], seed: int, has_parent: bool
+) -> tuple[Training, Batches]:
+    """Gives the mix's batches, and settings whose length is in `updates` alone."""
+    tokens = sum(int(part.lengths.sum()) for part in mix if not part.backward)
+    size = next(size for size in SIZES if tokens < size.below)
+    batch_tokens = settings.batch_tokens or size.batch_tokens
+    batches = Batches(mix, batch_tokens, seed)
+    per_epoch = batches.per_epoch / settings.accumulate
+    if settings.epochs:
+        updates = min(math.ceil(settings.epochs * per_epoch), settings.updates or math.inf)
+    else:
+        # A two-way epoch is twice as long, and a parent has had its share.
+        halved = has_parent or any(part.backward for part in mix)
+        epochs = size.epochs / 2 if halved else size.epochs
+        updates = settings.updates or max(math.ceil(epochs * per_epoch), FEWEST_UPDATES)
+    decay = round(min(max(DECAY_PER_EPOCH / per_epoch, LEAST_DECAY), MOST_DECAY), 2)
+    defaults = {"dropout": size.dropout, "weight_decay": decay * (settings.optimizer == "muon")}
+    unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
+    settled = replace(settings, epochs=None, updates=int(updates), batch_tokens=batch_tokens)
+    return replace(settled, **unset), batches  # type: ignore[arg-type]

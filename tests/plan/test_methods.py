@@ -1,0 +1,74 @@
+"""Two-way stages, thinned students and monolingual helpers, as they are planned."""
+
+from pathlib import Path
+
+from stillhouse.plan.steps import Bpe, Distil, Read, Train
+from tests.plan.planning import CORPORA, plan_of, stages_of, steps_of
+
+MONOLINGUAL = f"""{CORPORA}
+  german: {{languages: [de, en], monolingual: de, train: news}}
+  english: {{languages: [de, en], monolingual: en, train: news}}
+"""
+
+
+def write_news():
+    for language in ("de", "en"):
+        Path(f"news.{language}").write_text(f"{language}\n")
+
+
+def test_a_two_way_stage_comes_first_and_only_its_reversed_pairs_are_tagged():
+    plan = plan_of("""
+systems: {a: {data: town, helper: country, two_way: {epochs: 2}, training: {dropout: 0.4}}}
+""")
+    first, last = stages_of(plan, "a")
+    parts = [(p.corpus.label, p.backward, p.direction.languages, p.oversample) for p in first.mix]
+    assert parts == [
+        ("town", None, ("de", "en"), False),
+        ("country", None, ("de", "en"), False),
+        ("town", True, ("en", "de"), False),
+        ("country", True, ("en", "de"), False),
+    ]
+    assert [len(part.direction.tags) for part in (*first.mix, *last.mix)] == [0, 0, 1, 1, 0, 0]
+    assert (first.training.epochs, first.training.dropout, last.training.epochs) == (2, 0.4, None)
+    assert last.parent is first
+
+
+def test_a_reversed_corpus_shares_the_tag_of_a_helper_that_runs_that_way():
+    first, _ = stages_of(plan_of("systems: {a: {data: town, helper: back, two_way: true}}"), "a")
+    there, back, reversed_there, reversed_back = (part.direction.tags for part in first.mix)
+    assert (reversed_there, reversed_back) == (back, there) != (there, back)
+
+
+def test_a_student_may_be_shallower_than_its_parent():
+    plan = plan_of("""
+systems:
+  teacher: {data: town, model.preset: small}
+  student: {data: {distilled_by: teacher}, parent: teacher, model.preset: student}
+""")
+    teacher, student = steps_of(plan, Train)
+    assert (student.parent, student.vocabulary) == (teacher, teacher.vocabulary)
+    assert (student.architecture.encoder_layers, student.architecture.decoder_layers) == (6, 1)
+
+
+def test_the_two_way_stage_back_translates_and_the_last_stage_distils():
+    write_news()
+    text = """
+systems:
+  teacher: {data: town, two_way: true}
+  student:
+    data: town
+    helper:
+      - {corpus: german, distilled_by: teacher}
+      - {corpus: english, back_translated_by: teacher}
+    transfer: ft
+"""
+    plan = plan_of(text, MONOLINGUAL)
+    two_way, last = stages_of(plan, "teacher")
+    made = [distil.translations[0] for distil in steps_of(plan, Distil)]
+    assert [(each.models, each.languages) for each in made] == [
+        ((last,), ("de", "en")),
+        ((two_way,), ("en", "de")),
+    ]
+    assert {vocabulary.label for vocabulary in steps_of(plan, Bpe)} == {"town"}
+    assert [stage.dev.label for stage in stages_of(plan, "student")] == ["town", "town"]
+    assert not any(read.draws for read in steps_of(plan, Read))

@@ -1,0 +1,55 @@
+"""A real run in which one two-way teacher makes every kind of corpus for a thinned student."""
+
+from stillhouse import Translator
+from stillhouse.files import read_json, read_lines, write_lines
+from tests.workflow.running import MINIATURE, generated_pairs, run, write_corpus
+
+CONFIG = f"""
+corpora:
+  small: {{languages: [de, en], train: small, dev: dev, test: test}}
+  german: {{languages: [de, en], monolingual: de, train: german.txt}}
+  english: {{languages: [de, en], monolingual: en, train: english.txt}}
+{MINIATURE}
+systems:
+  teacher: {{data: small, two_way: {{updates: 300}}, training.consistency: 2, decodings: []}}
+  student:
+    parent: teacher
+    model.decoder_layers: 1
+    data: small
+    helper:
+      - {{corpus: german, distilled_by: teacher}}
+      - {{corpus: english, back_translated_by: teacher}}
+decodings: {{greedy: {{beam: 1}}}}
+compute: {{shards: 1, translation_threads: 1}}
+"""
+
+
+def test_monolingual_text_gets_its_other_side_from_the_teacher(tmp_path):
+    write_corpus(tmp_path, "small", "town", 200)
+    for split in ("dev", "test"):
+        write_corpus(tmp_path, split, "town", 10, split)
+    german, english = map(list, zip(*generated_pairs("town", 230)[200:], strict=True))
+    write_lines(tmp_path / "german.txt", german)
+    write_lines(tmp_path / "english.txt", [next(read_lines(tmp_path / "test.en")), "", *english])
+    (tmp_path / "my.yaml").write_text(CONFIG)
+    run(tmp_path)
+
+    def lines(teacher, corpus, language):
+        folder = tmp_path / "results/distilled" / teacher / "seed1" / corpus
+        return list(read_lines(folder / f"train.{language}"))
+
+    def nearer_language(texts):
+        words = [word for text in texts for word in text.split()]
+        known = {
+            code: set((tmp_path / f"small.{code}").read_text().split()) for code in ("de", "en")
+        }
+        return max(known, key=lambda code: sum(word in known[code] for word in words))
+
+    assert lines("teacher", "german", "de") == german
+    assert lines("teacher+backward", "english", "en") == english
+    assert nearer_language(lines("teacher", "german", "en")) == "en"
+    assert nearer_language(lines("teacher+backward", "english", "de")) == "de"
+    student = tmp_path / "results/models/student/seed1"
+    assert read_json(student / "settings.json")["architecture"]["decoder_layers"] == 1
+    assert Translator.load(student).translate(german[:1]) != [""]
+    assert "german by teacher" in (tmp_path / "results/report.html").read_text()
