@@ -14,7 +14,7 @@ corpora: # languages are [source, target]
 defaults: # inherited by every system
   text: {merges: 500}
   model: {preset: tiny, layers: 2, width: 64, feed_forward: 128}
-  training: {updates: 1200, batch_tokens: 768, dropout: 0.1, validate_every: 300}
+  training: {updates: 1200, batch_tokens: 768, dropout: 0.1, weight_decay: 0.05, validate_every: 300}
 
 systems:
   baseline: # the low-resource corpus alone

@@ -108,6 +108,7 @@ class Training:
         "Weight of the consistency loss: each batch runs twice, with its own dropout and layer "
         "order, and each pass learns the other's probabilities. Updates take twice as long.",
         ge=0,
+        strict=True,  # `true` would be a weight of 1
     )
     label_smoothing: float = setting(0.1, "Probability spread over the vocabulary.", ge=0, lt=1)
     validate_every: int | None = setting(

@@ -78,7 +78,7 @@ def _describe_stage(stage: "Train") -> str:
     if stage.permutation:
         parts.append(f"{stage.permutation.order} order")
     corpora = (
-        part.corpus.label + " (oversampled)" * part.oversample + " (reversed)" * bool(part.backward)
+        part.corpus.label + " (oversampled)" * part.oversample + " (backward)" * bool(part.backward)
         for part in stage.mix
     )
     return ", ".join([*parts, f"on {' + '.join(corpora)}"])

@@ -1,6 +1,7 @@
 """`stillhouse init`: the `low-resource` recipe, for the user's own files."""
 
 import json
+import re
 import shlex
 from importlib.resources import files
 from pathlib import Path
@@ -63,13 +64,14 @@ def init(
 
 
 def _recipe(**corpora: object) -> str:
-    """The recipe's second paragraph, its example corpus, gives way to the user's."""
+    """The recipe, with the user's corpora in place of the paragraph that holds its example."""
     from jinja2 import Environment
 
     environment = Environment()
     environment.filters["tojson"] = lambda value: json.dumps(value, ensure_ascii=False)
     template = (files("stillhouse.config") / "corpora.yaml.jinja").read_text(encoding="utf-8")
-    opening, _, systems = recipes()["low-resource"].read_text(encoding="utf-8").split("\n\n", 2)
+    recipe = recipes()["low-resource"].read_text(encoding="utf-8")
+    opening, systems = re.split(r"(?s)\n\n# `stillhouse init`.*?\n\n", recipe)
     if corpora["helper"]:
         systems = systems.replace("# helper:", "helper:")
     return "\n\n".join([opening, environment.from_string(template).render(corpora), systems])

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, SafeConstructor, YAMLError
 
 from stillhouse.config.experiment import Config
+from stillhouse.config.merge import STAGES
 from stillhouse.errors import UserError
 
 MAX_BYTES = 1_000_000
@@ -79,11 +80,7 @@ def _without_empty_sections(raw: dict[str, Any]) -> dict[str, Any]:
 def _is_echo(error: ErrorDetails, raw: Mapping[str, Any]) -> bool:
     """Whether another stage only repeats a mistake that it inherited from `training`."""
     where, training = error["loc"], raw.get("training")
-    if (
-        len(where) < 2
-        or where[0] not in ("fine_tuning", "two_way")
-        or not isinstance(training, dict)
-    ):
+    if len(where) < 2 or where[0] not in STAGES[1:] or not isinstance(training, dict):
         return False
     return where[1] in training and training[where[1]] == error["input"]
 

@@ -8,7 +8,9 @@ from typing import Any
 from stillhouse.model.settings import PRESETS
 
 Raw = dict[str, Any]
+_LIMITS = {"epochs", "updates"}
 _PRESET_KEYS = ("encoder_layers", "decoder_layers", "width", "feed_forward", "heads")
+STAGES = ("training", "fine_tuning", "two_way")
 SWITCHES = ("permute", "two_way", "export")  # groups that may also be `true` or `false`
 # What a heading stands for when all its lines are commented out.
 _EMPTY: Raw = {"helper": [], "text": {}, "model": {}, "training": {}, "fine_tuning": {}, "grid": {}}
@@ -34,7 +36,9 @@ def merge_system(defaults: Mapping[str, Any], own: Mapping[str, Any]) -> Raw:
     training = system.get("training", {})
     for key, unset in (("fine_tuning", {}), ("two_way", None)):
         if isinstance(training, dict) and isinstance(differing := system.get(key, unset), dict):
-            system[key] = training | differing
+            # A stage that has a length of its own is not cut short by the other limit.
+            limits = dict.fromkeys(_LIMITS if differing.keys() & _LIMITS else ())
+            system[key] = training | limits | differing
     text = system.get("text")
     if isinstance(text, dict) and text.get("vocabulary", "joint") != "joint":
         system = merge({"model": {"tie": "output"}}, system)

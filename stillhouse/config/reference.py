@@ -8,6 +8,7 @@ from pydantic import Field
 
 from stillhouse.config.base import Name
 from stillhouse.config.experiment import Config
+from stillhouse.config.merge import SWITCHES
 from stillhouse.config.system import System
 
 Schema = dict[str, Any]
@@ -30,9 +31,9 @@ def schema() -> Schema:
     result: Schema = _loosened(_Documented.model_json_schema()) | {"title": "Stillhouse config"}
     groups = result["$defs"]
     groups["System"]["patternProperties"] = {r"\.": {}}
-    shorts = dict.fromkeys(("Permute", "Training", "Exporting"), "boolean") | {"Data": "string"}
-    for name, short in shorts.items():
-        groups[name]["type"] = ["object", short]
+    groups["Data"]["type"] = ["object", "string"]
+    for key in SWITCHES:
+        groups["System"]["properties"][key]["anyOf"].append({"type": "boolean"})
     return result
 
 

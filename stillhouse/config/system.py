@@ -85,14 +85,19 @@ class Data(Settings):
     @model_validator(mode="after")
     def _has_one_source(self) -> "Data":
         _at_most_one(self, "distilled_by", "back_translated_by", "translations")
-        if self.pick != "score" and not self.distilled_by:
-            raise ValueError("`pick` needs `distilled_by`, and does nothing without")
+        for key, needs, met in (
+            ("pick", "distilled_by", self.distilled_by),
+            ("decoding", "distilled_by", self.teacher),
+            ("encoding", "translations", self.translations),
+        ):
+            if key in self.model_fields_set and getattr(self, key) and not met:
+                raise ValueError(f"`{key}` needs `{needs}`, and does nothing without")
         if not self.corpus and not self.distilled_by:
             raise ValueError("name a `corpus`")
         return self
 
     @property
-    def translator(self) -> str | None:
+    def teacher(self) -> str | None:
         return self.distilled_by or self.back_translated_by
 
 
@@ -197,6 +202,9 @@ CONDITIONAL: dict[str, tuple[Callable[[System], object], str]] = {
     "fine_tuning": (lambda s: s.helper and s.transfer != "mxt", "`transfer: ft` or `mxft`"),
     "two_way": (lambda s: s.trains and not s.parent, "a system that is trained from scratch"),
     "over": (lambda system: system.best_of, "`best_of`"),
-    "data.decoding": (lambda system: system.uses[0].translator, "`distilled_by`"),
+    "training.consistency": (
+        lambda s: s.permute or s.training.dropout != 0 or not s.training.consistency,
+        "dropout or `permute`",
+    ),
     "permute.set_size": (lambda s: s.permute and s.permute.order == "set", "`order: set`"),
 }

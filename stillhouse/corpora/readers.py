@@ -21,7 +21,7 @@ def files_of(path: str, origin: Origin) -> list[Path]:
     """The one file at `path`, or the source's and the target's if it is their prefix."""
     given, languages = Path(path).expanduser(), origin.languages
     if origin.monolingual:
-        return [_monolingual_file(given, origin.monolingual)]
+        return [_monolingual_file(given, origin.monolingual, languages)]
     if given.is_file():
         _check_holds_pairs(given, languages)
         return [given]
@@ -98,17 +98,24 @@ def _side_file(prefix: Path, language: str) -> Path | None:
     return found[0] if found else None
 
 
-def _monolingual_file(given: Path, language: str) -> Path:
+def _monolingual_file(given: Path, language: str, languages: Sequence[str]) -> Path:
     if not (path := given if given.is_file() else _side_file(given, language)):
         raise UserError(f"There is no file {given}, nor {given}.{language}.")
     suffix = _without_compression(path).suffix.lower()
     if suffix != ".txt" and suffix in (*ONE_FILE_SUFFIXES, *_OTHER_FORMATS, *_ARCHIVES):
         raise UserError(f"{path}: monolingual text must be plain text, with a sentence a line.")
+    if (named := _named_language(path)) in languages and named != language:
+        raise UserError(f"{path} is named as {named} text, and `monolingual` is {language}.")
     return path
 
 
 def _without_compression(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+
+
+def _named_language(path: Path) -> str:
+    plain = _without_compression(path)
+    return (plain.with_suffix("") if plain.suffix.lower() == ".txt" else plain).suffix[1:]
 
 
 def _check_holds_pairs(path: Path, languages: Sequence[str]) -> None:
@@ -118,11 +125,10 @@ def _check_holds_pairs(path: Path, languages: Sequence[str]) -> None:
         raise UserError(f"{path} is an archive. Unpack it, and give the corpus inside.")
     if suffix in _OTHER_FORMATS:
         raise UserError(f"{path}: {suffix} files are not read. Save it as .xlsx, .csv or .tmx.")
-    side = plain.with_suffix("") if suffix == ".txt" else plain
-    if side.suffix[1:] in languages:
+    if (named := _named_language(path)) in languages:
         raise UserError(
             f"{path} is named as one language's file. For two aligned files, give their prefix: "
-            f"{side.with_suffix('')}"
+            f"{str(path).rpartition(f'.{named}')[0]}"
         )
 
 

@@ -63,13 +63,13 @@ def _check_places(plan: Plan, survey: Survey) -> None:
 
 def _publish(plan: Plan, systems: Systems, point: Point) -> None:
     for seed in systems.seeds(point):
-        models = systems.built(point, seed).models
+        built, name = systems.built(point, seed), point.variant.name
         if not point.system.ensemble:
-            plan.published[f"models/{point.variant.name}/seed{seed}"] = models[0]
+            plan.published[f"models/{name}/seed{seed}"] = built.models[0]
+        if point.system.two_way and point.system.trains and not point.system.parent:
+            plan.published[f"models/{name}+two-way/seed{seed}"] = built.both_ways[0]
         if point.system.export:
-            plan.published[f"exports/{point.variant.name}/seed{seed}"] = _export(
-                systems, point, seed
-            )
+            plan.published[f"exports/{name}/seed{seed}"] = _export(systems, point, seed)
 
 
 def _export(systems: Systems, point: Point, seed: int) -> Export:

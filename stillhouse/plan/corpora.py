@@ -35,7 +35,7 @@ class Corpora:
         if name not in self.origins:
             raise point.error(key, f"no corpus is called `{name}`. {suggest(name, self.origins)}")
         origin = self.origins[name]
-        if origin.monolingual and key != "helper":
+        if origin.monolingual and key not in ("helper", "vocabulary_corpora"):
             raise point.error(key, f"`{name}` is monolingual, so it can only be a `helper`.")
         if not {split, "train"} & set(splits_of(origin)):
             raise point.error(key, f"`{name}` has no {split} set. Set corpora.{name}.{split}.")
@@ -84,7 +84,8 @@ class Corpora:
         corpus, read = self.config.corpora[name], self.read[name]
         # Sets that were split from this corpus leave it whatever the setting.
         own = bool(corpus.cleaning.held_out or read.draws)
-        every = corpus.cleaning.held_out is True
+        # Monolingual text has no sets of its own, but may be one side of a corpus that has.
+        every = corpus.cleaning.held_out is True or (own and bool(corpus.monolingual))
         sets = [step for other, step in self.sets.items() if every or (own and other == name)]
         held_out = sorted({step.key: step for step in sets}.values(), key=lambda step: step.key)
         return Clean(name, read, corpus.cleaning, corpus.sample, corpus.skip, tuple(held_out))

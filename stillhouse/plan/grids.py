@@ -75,7 +75,7 @@ class Grids:
             loop = " -> ".join([*self.trail[self.trail.index(name) :], name])
             raise UserError(
                 f"systems.{name}: it depends on itself ({loop}). Name another system in its "
-                "`distilled_by`, `parent`, `ensemble` or `best_of`."
+                "`distilled_by`, `back_translated_by`, `parent`, `ensemble` or `best_of`."
             )
         if name not in self.families:
             self.trail.append(name)

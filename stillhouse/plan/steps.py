@@ -152,7 +152,7 @@ class Train(Step):
     architecture: Architecture
     permutation: Permutation | None
     training: Training
-    mix: tuple[Part, ...]  # the first part's corpus gives the dev set
+    mix: tuple[Part, ...]  # the dev set is translated in the first part's direction
     dev: Read
     parent: "Train | Adopt | None"
     seed: int

@@ -1,24 +1,25 @@
-"""The steps that make each system's models: training, distillation, ensembles and choice."""
+"""The steps that make each system's models: training, ensembles and choice."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 from stillhouse.config.load import suggest
-from stillhouse.config.system import DEFAULT_DECODINGS, Data, Decoding, narrow
+from stillhouse.config.system import DEFAULT_DECODINGS, Decoding, narrow
 from stillhouse.errors import blaming
 from stillhouse.model import permutation as orders
 from stillhouse.model.settings import Search
 from stillhouse.plan.corpora import Corpora
+from stillhouse.plan.distillation import Distillation
 from stillhouse.plan.grids import Point
-from stillhouse.plan.plan import Choice, Distilled, Plan, Trained
-from stillhouse.plan.stages import Built, plan_stages
+from stillhouse.plan.plan import Choice, Plan, Trained
+from stillhouse.plan.stages import plan_stages
+from stillhouse.plan.start import Built
 from stillhouse.plan.steps import (
     Adopt,
     Bpe,
     Choose,
     Clean,
-    Distil,
     Read,
     Score,
     Train,
@@ -37,7 +38,7 @@ class Systems:
         self.decodings = self.config.decodings or DEFAULT_DECODINGS
         self.choices: dict[tuple[Point, int], Choice] = {}
         self.built = cache(self._build)
-        self.distilled = cache(self._distil)
+        self.distillation = Distillation(self)
 
     def seeds(self, point: Point) -> tuple[int, ...]:
         if point.system.folder:
@@ -75,7 +76,7 @@ class Systems:
     ) -> Translate:
         built = [self.built(point, seed) for seed in seeds]
         if backward:
-            built = [each.after(each.two_way) if each.two_way else each for each in built]
+            built = [each.backward for each in built]
         if decoding.variations > built[0].variations:
             raise point.error(
                 "permute",
@@ -85,10 +86,8 @@ class Systems:
         languages = self.config.corpora[corpus].languages[:: -1 if backward else 1]
         directions = [d for d in built[0].directions if d.languages == languages]
         if not directions:
-            mend = " Train it with `two_way`." if backward else ""
             raise point.error(
-                "data",
-                f"it never learns {'-'.join(languages)}, so it cannot translate `{corpus}`.{mend}",
+                "data", f"it never learns {'-'.join(languages)}, so it cannot translate `{corpus}`."
             )
         source: Read | Clean
         source = self.corpora.clean(corpus) if split == "train" else self.corpora.sets[corpus]
@@ -127,12 +126,14 @@ class Systems:
         if len({m.vocabulary.key for m in members if isinstance(m.vocabulary, Bpe)}) > 1:
             raise point.error(
                 "ensemble",
-                "its members have different vocabularies. Give them the same `text`, and the "
-                "same corpora through `vocabulary_corpora`.",
+                "its members have different vocabularies. Give them the same `text`, `two_way` "
+                "for all or none, and the same corpora through `vocabulary_corpora`.",
             )
         models = tuple(model for member in members for model in member.models)
         variations = min(member.variations for member in members)
-        return replace(members[0], models=models, variations=variations, two_way=None)
+        both_ways = all(member.both_ways for member in members)
+        stages = tuple(stage for member in members for stage in member.both_ways if both_ways)
+        return replace(members[0], models=models, variations=variations, both_ways=stages)
 
     def _choose(self, point: Point, seed: int) -> Built:
         teachers, built, scores = [], [], []
@@ -157,74 +158,20 @@ class Systems:
             variations=min(each.variations for each in built),
             directions=tuple(dict.fromkeys(d for each in built for d in each.directions)),
             vocabulary=None,
-            two_way=None,
+            both_ways=(),
         )
 
     def _train(self, point: Point, seed: int) -> Built:
         system = point.system
         parent = self._linked(point, system.parent, seed) if system.parent else None
-        pairs = [self._pairs(point, use, seed) for use in system.uses]
+        pairs = [
+            self.distillation.pairs(point, "helper" if index else "data", use, seed)
+            for index, use in enumerate(system.uses)
+        ]
         teaches = point.family in self.teachers
         built, stages = plan_stages(point, seed, parent, pairs, teaches, self.corpora)
         self.plan.trained.append(Trained(point.variant, seed, stages))
         return built
-
-    def _pairs(self, point: Point, use: Data, seed: int) -> Clean | Distil:
-        assert use.corpus
-        self._check_monolingual(point, use)
-        if use.translations:
-            with blaming(f"systems.{point.family}: `translations`"):
-                file = self.survey.file(use.translations)
-            label = f"{use.corpus} from {file.path}"
-            step = Distil(label, self.corpora.clean(use.corpus), file, use.encoding)
-            if all(step.key != other.step.key for other in self.plan.distilled):
-                self.plan.distilled.append(Distilled(use.corpus, file.path, seed, step))
-            return step
-        if not use.translator:
-            return self.corpora.clean(use.corpus)
-        teacher = point.links[use.translator]
-        seed = self.matching_seed(teacher, seed)
-        if use.decoding and (
-            why := self.misfit(teacher, self.decoding(point, "data", use.decoding))
-        ):
-            raise point.error("data.decoding", why)
-        if use.pick == "chrf" and use.decoding and self.decodings[use.decoding].beam == 1:
-            raise point.error("data.pick", "greedy search leaves no choice. Use a wider beam.")
-        return self.distilled(use, teacher, seed)
-
-    def _check_monolingual(self, point: Point, use: Data) -> None:
-        corpus = self.config.corpora[use.corpus or ""]
-        sources = corpus.monolingual == corpus.languages[0]
-        key = "distilled_by" if sources else "back_translated_by"
-        if corpus.monolingual and not (getattr(use, key) or (sources and use.translations)):
-            raise point.error(
-                "helper", f"`{use.corpus}` has only {corpus.monolingual} text. Set `{key}` for it."
-            )
-        if corpus.monolingual and use.pick == "chrf":
-            raise point.error("helper.pick", f"`{use.corpus}` has no references to pick by.")
-
-    def _distil(self, use: Data, teacher: Point, seed: int) -> Distil:
-        corpus, name, backward = use.corpus or "", use.decoding, bool(use.back_translated_by)
-        variations = min(
-            DEFAULT_DECODINGS["ensemble"].variations, self.built(teacher, seed).variations
-        )
-        decoding = self.decodings[name] if name else Decoding(4, variations=variations)
-        seeds = self.seeds(teacher)[: decoding.seeds] if decoding.seeds > 1 else [seed]
-        whole = self.translation(teacher, seeds, decoding, corpus, "train", backward)
-        whole, count = (
-            replace(whole, closest=use.pick == "chrf" or None),
-            self.config.compute.shards,
-        )
-        shards = tuple(
-            replace(whole, label=f"{whole.label}, shard {n + 1} of {count}", shard=n, shards=count)
-            for n in range(count)
-        )
-        by = teacher.variant.name + (f".{name}" if name else "")
-        by += "+backward" * backward + "+chrf" * bool(whole.closest)
-        step = Distil(f"{corpus} by {by}, seed {seed}", self.corpora.clean(corpus), shards)
-        self.plan.distilled.append(Distilled(corpus, teacher.variant.name, seed, step))
-        self.plan.published[f"distilled/{by}/seed{seed}/{corpus}"] = step
-        return step
 
 
 def _members(point: Point) -> list[Point]:

@@ -80,7 +80,8 @@ def resolved_systems(plan: Plan) -> dict[str, str]:
 def _settings(plan: Plan, stages: tuple[Train, ...]) -> dict[str, Any]:
     last = stages[-1]
     trainings = [
-        asdict(stage.training) | read_json(plan.folder(stage) / "history.json").get("settings", {})
+        read_json(plan.folder(stage) / "history.json").get("settings", {})
+        | {name: value for name, value in asdict(stage.training).items() if value is not None}
         for stage in stages
     ]
     settings = {

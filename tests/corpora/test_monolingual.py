@@ -41,3 +41,9 @@ def test_a_data_set_gives_one_side_of_its_training_pairs_and_nothing_else():
 def test_an_address_names_one_file():
     (remote,) = remotes(english(train="http://127.0.0.1:1/news.{language}.gz"))
     assert remote.name == "news.en.gz"
+
+
+def test_the_other_languages_file_is_refused(tmp_path):
+    (tmp_path / "n.de.txt").write_bytes(TEXT)
+    with pytest.raises(UserError, match="named as de text"):
+        list(read_origin(english(train=str(tmp_path / "n.de.txt")), {})["train"])

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stillhouse.plan.steps import Bpe, Distil, Read, Train
-from tests.plan.planning import CORPORA, plan_of, stages_of, steps_of
+from tests.plan.planning import CORPORA, plan_of, stages_of, steps_of, write_corpus
 
 MONOLINGUAL = f"""{CORPORA}
   german: {{languages: [de, en], monolingual: de, train: news}}
@@ -72,3 +72,43 @@ systems:
     assert {vocabulary.label for vocabulary in steps_of(plan, Bpe)} == {"town"}
     assert [stage.dev.label for stage in stages_of(plan, "student")] == ["town", "town"]
     assert not any(read.draws for read in steps_of(plan, Read))
+
+
+def test_ensembles_and_children_of_two_way_systems_back_translate_too():
+    plan = plan_of("""
+systems:
+  a: {data: town, two_way: true}
+  b: {data: town, two_way: true, training.dropout: 0.1}
+  child: {data: town, parent: a}
+  both: {ensemble: [child, b]}
+  student: {data: town, helper: {corpus: country, back_translated_by: both}}
+""")
+    (distil,) = steps_of(plan, Distil)
+    published = tuple(plan.published[f"models/{name}+two-way/seed1"] for name in "ab")
+    assert distil.translations[0].models == published
+
+
+def test_a_stage_has_its_own_length_and_an_explicit_oversampling():
+    system = (
+        "{data: town, helper: country, oversample: true, training.epochs: 2, two_way.updates: 9}"
+    )
+    first, last = stages_of(plan_of(f"systems: {{a: {system}}}"), "a")
+    assert [(s.training.epochs, s.training.updates) for s in (first, last)] == [
+        (None, 9),
+        (2, None),
+    ]
+    assert [part.oversample for part in first.mix] == [True, False, True, False]
+
+
+def test_monolingual_text_loses_the_test_sentences_of_other_corpora_even_with_own():
+    write_corpus("a")
+    corpora = """
+corpora:
+  pairs: {languages: [de, en], train: a, cleaning: {held_out: own}}
+  side: {languages: [de, en], train: a, cleaning: {held_out: own}, monolingual: en}
+systems:
+  t: {data: pairs, two_way: true}
+  s: {data: pairs, helper: {corpus: side, back_translated_by: t}}
+"""
+    plan = plan_of("", corpora)
+    assert plan.cleaned["side"].held_out == (plan.read["pairs"],)

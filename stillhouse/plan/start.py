@@ -1,0 +1,99 @@
+"""What a system's first stage starts from: a parent, or a new vocabulary."""
+
+from dataclasses import dataclass, replace
+
+from stillhouse.config.merge import with_preset
+from stillhouse.config.system import narrow
+from stillhouse.errors import blaming
+from stillhouse.folder import Direction
+from stillhouse.model import permutation as orders
+from stillhouse.model.settings import Architecture
+from stillhouse.plan import tags
+from stillhouse.plan.corpora import Corpora
+from stillhouse.plan.grids import Point
+from stillhouse.plan.steps import Adopt, Bpe, Clean, Distil, Languages, Model, Tokenise, Train
+from stillhouse.text.settings import Text
+
+
+@dataclass(frozen=True)
+class Built:
+    """What a system translates with, at one seed."""
+
+    models: tuple[Model, ...]
+    variations: int  # how many each of the models has
+    directions: tuple[Direction, ...]
+    vocabulary: Bpe | Adopt | None  # None where it depends on a choice
+    architecture: Architecture
+    text: Text
+    both_ways: tuple[Train, ...] = ()  # the two-way stage behind each of the models
+
+    def after(self, *stages: Train) -> "Built":
+        count = min(orders.count_variations(each.permutation, each.architecture) for each in stages)
+        return replace(self, models=stages, variations=count, directions=stages[0].directions)
+
+    @property
+    def backward(self) -> "Built":
+        """What it translates from target to source with, if it can."""
+        return self.after(*self.both_ways) if self.both_ways else self
+
+
+@dataclass(frozen=True)
+class Start:
+    built: Built  # without a model, unless there is a parent
+    forward: dict[str, Direction]  # by corpus
+    backward: dict[str, Direction]  # only if there is a two-way stage
+
+
+def plan_start(point: Point, parent: Built | None, names: list[str], corpora: Corpora) -> Start:
+    uses = {name: corpora.read[name].languages for name in names}
+    if point.system.domain_tags and len(uses) < len(names):
+        raise point.error(
+            "domain_tags",
+            "a tag names a corpus, and one is used twice. Declare it under two names.",
+        )
+    return _inherit(point, parent, uses) if parent else _begin(point, uses, corpora)
+
+
+def tokenised(corpus: Clean | Distil, text: Text) -> Tokenise:
+    return Tokenise(corpus.label, corpus, text.style, text.lowercase)
+
+
+def _begin(point: Point, uses: dict[str, Languages], corpora: Corpora) -> Start:
+    system, two_way = point.system, bool(point.system.two_way)
+    architecture = narrow(system.model, Architecture)
+    if system.text.vocabulary != "joint":
+        if architecture.tie == "all":
+            raise point.error("model.tie", "`all` needs `text.vocabulary: joint`. Use `output`.")
+        if two_way:
+            raise point.error("two_way", "this needs `text.vocabulary: joint`.")
+    tokens = {
+        name: tokenised(corpora.clean(name), system.text)
+        for name in [*uses, *system.vocabulary_corpora]
+    }
+    ordered = dict(sorted(tokens.items(), key=lambda item: item[1].key))
+    slots = tags.tag_slots({name: step.languages for name, step in ordered.items()}, two_way)
+    parallel = [name for name in tokens if not corpora.origins[name].monolingual]
+    learned_on = tuple(step for name, step in ordered.items() if name in parallel)
+    vocabulary = Bpe(" + ".join(parallel), learned_on, system.text, len(slots))
+    forward = tags.fresh_directions(uses, slots, system.domain_tags)
+    backward = {name: tags.backward(each, slots) for name, each in forward.items() if two_way}
+    return Start(Built((), 1, (), vocabulary, architecture, system.text), forward, backward)
+
+
+def _inherit(point: Point, parent: Built, uses: dict[str, Languages]) -> Start:
+    if len(parent.models) > 1 or parent.vocabulary is None:
+        raise point.error("parent", "name one model, not an ensemble or a `best_of`.")
+    own, architecture = with_preset(point.own), parent.architecture
+    for key, theirs in (("model", architecture), ("text", parent.text)):
+        for name in own.get(key, ()):
+            ours = getattr(getattr(point.system, key), name)
+            if name.endswith("_layers") and ours < getattr(theirs, name):
+                architecture = replace(architecture, **{name: ours})
+            elif getattr(theirs, name, ours) != ours:
+                value = getattr(theirs, name)
+                has = f"leaves `{name}` unset" if value is None else f"has `{name}: {value}`"
+                mend = "Use as many or fewer." if name.endswith("_layers") else "Leave it out here."
+                raise point.error(key, f"the parent {has}. {mend}")
+    with blaming(f"systems.{point.family}.parent"):
+        forward = tags.inherited_directions(uses, parent.directions, point.system.domain_tags)
+    return Start(replace(parent, architecture=architecture), forward, {})
