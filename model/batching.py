@@ -17,7 +17,6 @@ class Pairs:
     tags: tuple[int, ...] = ()
     oversample: bool = False  # repeat it to the size of the mix's largest corpus
     backward: bool = False  # it is another part of the mix, from target to source
-    copies: int = 1  # how often it holds the corpus, each time split into subwords anew
 
     def __post_init__(self) -> None:
         if len(self.source) != len(self.target):
@@ -67,10 +66,6 @@ class Batches:
     def __len__(self) -> int:
         """Batches in one epoch."""
         return len(self.cuts) - 1
-
-    @property
-    def per_epoch(self) -> float:
-        return len(self) / self.mix[0].copies
 
     def batch(self, number: int) -> Batch:
         """Numbers run on from one epoch into the next."""

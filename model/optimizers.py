@@ -21,13 +21,14 @@ NEWTON_SCHULZ_STEPS, NEWTON_SCHULZ = 5, (3.4445, -4.7750, 2.0315)
 
 def learning_rate(settings: Training, update: int, updates: int) -> float:
     """The rate of an update, counted from 1."""
-    warmup = settings.warmup_updates
+    peak, warmup = settings.learning_rate, settings.warmup_updates
+    assert peak
     if settings.optimizer == "adam":
         warmup = max(1, 4000 if warmup is None else warmup)
-        return (settings.learning_rate or 5e-4) * min(update / warmup, math.sqrt(warmup / update))
+        return peak * min(update / warmup, math.sqrt(warmup / update))
     rising = update / max(1, MUON_WARMUP * updates if warmup is None else warmup)
     falling = (updates + 1 - update) / (MUON_DECAY * updates)
-    return (settings.learning_rate or 0.01) * min(rising, 1, falling)
+    return peak * min(rising, 1, falling)
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:

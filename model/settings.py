@@ -79,7 +79,9 @@ class Training:
         "muon", "Muon with linear decay, or the papers' Adam with inverse square root decay."
     )
     learning_rate: float | None = setting(
-        None, "Peak rate. Unset, 0.01 for Muon and 0.0005 for Adam.", gt=0
+        None,
+        "Peak rate. Unset, 0.0005 for Adam, and for Muon 0.01, or 0.004 after a parent or a stage.",
+        gt=0,
     )
     warmup_updates: int | None = setting(
         None, "Updates until the peak rate. Unset, 8% of the run for Muon and 4,000 for Adam.", ge=0

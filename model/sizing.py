@@ -22,6 +22,8 @@ SIZES = (
     Size(math.inf, 4096, 0.1, 10),
 )
 FEWEST_UPDATES = 1500
+ADAM_RATE, MUON_RATE = 5e-4, 0.01
+MUON_RATE_AFTER_PARENT = 0.004  # the full rate would undo much of what the parent has learned
 # Muon's weight decay is this over the updates in an epoch, within these bounds. At the default
 # rate, a weight then fades in a few epochs, whatever their length.
 DECAY_PER_EPOCH, LEAST_DECAY, MOST_DECAY = 40, 0.05, 0.5
@@ -35,7 +37,7 @@ def settle(
     size = next(size for size in SIZES if tokens < size.below)
     batch_tokens = settings.batch_tokens or size.batch_tokens
     batches = Batches(mix, batch_tokens, seed)
-    per_epoch = batches.per_epoch / settings.accumulate
+    per_epoch = len(batches) / settings.accumulate
     if settings.epochs:
         updates = min(math.ceil(settings.epochs * per_epoch), settings.updates or math.inf)
     else:
@@ -44,7 +46,10 @@ def settle(
         epochs = size.epochs / 2 if halved else size.epochs
         updates = settings.updates or max(math.ceil(epochs * per_epoch), FEWEST_UPDATES)
     decay = round(min(max(DECAY_PER_EPOCH / per_epoch, LEAST_DECAY), MOST_DECAY), 2)
-    defaults = {"dropout": size.dropout, "weight_decay": decay * (settings.optimizer == "muon")}
+    defaults = {"dropout": size.dropout, "weight_decay": 0.0, "learning_rate": ADAM_RATE}
+    if settings.optimizer == "muon":
+        rate = MUON_RATE_AFTER_PARENT if has_parent else MUON_RATE
+        defaults |= {"weight_decay": decay, "learning_rate": rate}
     unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
     settled = replace(settings, epochs=None, updates=int(updates), batch_tokens=batch_tokens)
     return replace(settled, **unset), batches  # type: ignore[arg-type]

@@ -167,7 +167,7 @@ class _Run:
 
     @property
     def epoch(self) -> float:
-        return self.history.updates * self.settings.accumulate / self.batches.per_epoch
+        return self.history.updates * self.settings.accumulate / len(self.batches)
 
     def _update(self) -> None:
         update, size = self.history.updates + 1, self.settings.accumulate

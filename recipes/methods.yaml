@@ -27,7 +27,6 @@ systems:
         two-way: {two_way: {epochs: 8}, training.epochs: 9}
         consistency-2: {training.consistency: 2}
         consistency-5: {training.consistency: 5}
-        bpe: {bpe_dropout: 0.05, training.epochs: null, training.updates: 2050, training.dropout: 0.1}
         adam: &adam
           training: {optimizer: adam, learning_rate: 0.002, warmup_updates: 800, epochs: 50}
 

@@ -134,8 +134,6 @@ class System(Settings):
     """What differs from `training` in the second stage of `ft` and `mxft`."""
     two_way: Training | None = None
     """Begin with a stage that also learns target to source: what differs there from `training`."""
-    bpe_dropout: float | None = None
-    """Chance that a merge is skipped."""
     parent: str | None = None
     """A system or model folder to start from. It gives the vocabulary and the architecture, of
     which `model` may lower the depth."""

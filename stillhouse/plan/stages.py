@@ -40,10 +40,7 @@ def plan_stages(
     if permutation:
         with blaming(f"systems.{point.family}.permute"):
             orders.check(permutation, built.architecture)
-    encoded = [
-        Encode(each.label, tokenised(each, built.text), built.vocabulary, system.bpe_dropout)
-        for each in pairs
-    ]
+    encoded = [Encode(each.label, tokenised(each, built.text), built.vocabulary) for each in pairs]
     stages = _stages(point, list(zip(names, encoded, strict=True)), start, teaches, corpora)
     steps: list[Train] = []
     for number, stage in enumerate(stages, 1):

@@ -126,7 +126,6 @@ class Encode(Step):
 
     corpus: Tokenise
     vocabulary: "Bpe | Adopt"
-    dropout: float | None = None
 
 
 @dataclass(frozen=True)

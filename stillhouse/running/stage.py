@@ -109,10 +109,7 @@ def _pairs(job: Job[Train], part: Part, vocabulary: Vocabulary) -> Pairs:
     source, target = (Sequences.load(job.folder(part.corpus) / n) for n in ("source", "target"))
     if part.backward:
         source, target = target, source
-    copies = 8 if part.corpus.dropout else 1
-    return Pairs(
-        source, target, _tags(part, vocabulary), part.oversample, bool(part.backward), copies
-    )
+    return Pairs(source, target, _tags(part, vocabulary), part.oversample, bool(part.backward))
 
 
 def _dev_pairs(

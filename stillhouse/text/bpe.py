@@ -31,12 +31,12 @@ class Codes:
         self._ranks = {merge: rank for rank, merge in reversed(list(enumerate(self.merges)))}
         self._halves = {left + right: (left, right) for left, right in reversed(self.merges)}
 
-    def split(self, word: str, dropout: float = 0) -> list[str]:
+    def split(self, word: str) -> list[str]:
         """The word's subwords, all but the last ending in `@@`."""
         *heads, tail = _windows(word)
         # The space is in no merge, and keeps a window's last letter from counting as a word's.
-        pieces = [piece for head in heads for piece in self._apply(head + " ", dropout)[:-1]]
-        *pieces, last = *pieces, *self._apply(tail, dropout)
+        pieces = [piece for head in heads for piece in self._apply(head + " ")[:-1]]
+        *pieces, last = *pieces, *self._apply(tail)
         return [*(piece + CONTINUES for piece in pieces), last]
 
     def halves(self, subword: str) -> tuple[str, str] | None:
@@ -47,9 +47,9 @@ class Codes:
         merge = self._halves.get(subword + WORD_END)
         return merge and (merge[0] + CONTINUES, merge[1].removesuffix(WORD_END))
 
-    def _apply(self, word: str, dropout: float) -> Sequence[str]:
+    def _apply(self, word: str) -> Sequence[str]:
         # Not through the class `BPE`, which exits on empty codes and whose cache has no bound.
-        return encode(word, self._ranks, {}, None, CONTINUES, (0, 2), {}, None, dropout)
+        return encode(word, self._ranks, {}, None, CONTINUES, (0, 2), {})
 
 
 def learn_codes(word_counts: Mapping[str, int], merges: int) -> Codes:

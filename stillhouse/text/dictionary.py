@@ -1,8 +1,7 @@
 """One side of a vocabulary: tokens to ids and back."""
 
-import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -54,16 +53,6 @@ class Dictionary:
 
     def encode(self, tokens: Iterable[str]) -> list[int]:
         return list(chain.from_iterable(map(self._ids_of, tokens)))
-
-    def sampler(self, dropout: float) -> Callable[[Iterable[str]], list[int]]:
-        @lru_cache(CACHED_WORDS)
-        def split(token: str, _: int) -> tuple[int, ...]:
-            subwords = self.codes.split(token, dropout)
-            ids = tuple(chain.from_iterable(map(self._encode_subword, subwords)))
-            return self._ids_of(token) if UNKNOWN in ids else ids
-
-        random.seed(1)
-        return lambda tokens: [n for token in tokens for n in split(token, random.getrandbits(5))]
 
     def decode(self, ids: Iterable[int]) -> list[str]:
         """Tokens, without special symbols, tags, white space, or bytes that spell nothing."""

@@ -100,10 +100,7 @@ class Vocabulary:
         return SPECIAL_IDS + slot
 
 
-def encode_file(tokens: Path, side: Dictionary, dropout: float | None = None) -> Sequences:
-    if dropout:
-        sample = side.sampler(dropout)
-        return Sequences.of(sample(line.split()) for _ in range(8) for line in read_lines(tokens))
+def encode_file(tokens: Path, side: Dictionary) -> Sequences:
     return Sequences.of(side.encode(line.split()) for line in read_lines(tokens))
 
 

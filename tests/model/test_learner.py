@@ -110,9 +110,9 @@ def test_optimizers_equal_torchs(name, tolerance):
 
 
 def test_schedules():
-    adam = [learning_rate(Training(optimizer="adam"), n, 10**5) for n in (400, 4000, 16_000)]
+    adam = [learning_rate(Training("adam", 5e-4), n, 10**5) for n in (400, 4000, 16_000)]
     assert adam == pytest.approx([5e-5, 5e-4, 2.5e-4])
-    muon = [learning_rate(Training(), n, 1000) for n in (40, 80, 300, 651, 1000)]
+    muon = [learning_rate(Training("muon", 0.01), n, 1000) for n in (40, 80, 300, 651, 1000)]
     assert muon == pytest.approx([0.005, 0.01, 0.01, 0.005, 0.01 / 700])
 
 

@@ -45,8 +45,9 @@ def test_repeating_a_corpus_or_reversing_it_does_not_make_it_large():
     assert settled(corpus(64, oversample=True), corpus(12_800))[:3] == (1024, 0.3, 12_000)
 
 
-def test_a_model_with_a_parent_trains_half_as_long():
-    assert settled(corpus(51_200), has_parent=True)[2] == 4000
+def test_a_model_with_a_parent_trains_half_as_long_and_more_gently():
+    fresh, child = (settle(Training(), [corpus(51_200)], 1, has)[0] for has in (False, True))
+    assert [(s.updates, s.learning_rate) for s in (fresh, child)] == [(8000, 0.01), (4000, 0.004)]
 
 
 def test_the_history_says_what_was_used(tmp_path):
