@@ -13,7 +13,13 @@ defaults:
   data: small
   score_on: dev
   text: {merges: 2000}
-  training: {epochs: 25, dropout: 0.2, batch_tokens: 1024, weight_decay: 0.05, validate_every: 1000}
+  training:
+    epochs: 25
+    batch_tokens: 1024
+    learning_rate: 0.01
+    dropout: 0.2
+    weight_decay: 0.05
+    validate_every: 1000
 
 systems:
   plain:
@@ -25,6 +31,7 @@ systems:
         decay-0.3: {training.weight_decay: 0.3}
         decay-0.6: {training.weight_decay: 0.6}
         two-way: {two_way: {epochs: 8}, training.epochs: 9}
+        two-way-gentle: {two_way: {epochs: 8, learning_rate: 0.01}, training: {epochs: 9, learning_rate: 0.004}}
         consistency-2: {training.consistency: 2}
         consistency-5: {training.consistency: 5}
         adam: &adam
@@ -53,7 +60,9 @@ systems:
     grid:
       begins:
         anew: {training: {epochs: null, updates: 1500}}
-        as-teacher: {parent: &teacher plain-with=two-way, training: {epochs: null, updates: 750}}
+        as-teacher:
+          parent: &teacher plain-with=two-way
+          training: {epochs: null, updates: 750, learning_rate: 0.004}
       learns:
         original: {}
         distilled: {data: &distilled {corpus: small, distilled_by: *teacher}}
