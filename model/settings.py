@@ -80,7 +80,8 @@ class Training:
     )
     learning_rate: float | None = setting(
         None,
-        "Peak rate. Unset, 0.0005 for Adam, and for Muon 0.01, or 0.004 after a parent or a stage.",
+        "Peak rate. Unset, 0.0005 for Adam. For Muon 0.01, or 0.004 where a model goes on from a "
+        "parent or a stage, with a corpus that is not small.",
         gt=0,
     )
     warmup_updates: int | None = setting(

@@ -14,16 +14,16 @@ class Size:
     batch_tokens: int
     dropout: float
     epochs: int
+    rate_after_parent: float  # Muon's: a long run at the full rate undoes much of the parent
 
 
+ADAM_RATE, MUON_RATE = 5e-4, 0.01
 SIZES = (
-    Size(300_000, 1024, 0.3, 30),
-    Size(3_000_000, 2048, 0.15, 20),
-    Size(math.inf, 4096, 0.1, 10),
+    Size(300_000, 1024, 0.3, 30, MUON_RATE),
+    Size(3_000_000, 2048, 0.15, 20, 0.004),
+    Size(math.inf, 4096, 0.1, 10, 0.004),
 )
 FEWEST_UPDATES = 1500
-ADAM_RATE, MUON_RATE = 5e-4, 0.01
-MUON_RATE_AFTER_PARENT = 0.004  # the full rate would undo much of what the parent has learned
 # Muon's weight decay is this over the updates in an epoch, within these bounds. At the default
 # rate, a weight then fades in a few epochs, whatever their length.
 DECAY_PER_EPOCH, LEAST_DECAY, MOST_DECAY = 40, 0.05, 0.5
@@ -48,7 +48,7 @@ def settle(
     decay = round(min(max(DECAY_PER_EPOCH / per_epoch, LEAST_DECAY), MOST_DECAY), 2)
     defaults = {"dropout": size.dropout, "weight_decay": 0.0, "learning_rate": ADAM_RATE}
     if settings.optimizer == "muon":
-        rate = MUON_RATE_AFTER_PARENT if has_parent else MUON_RATE
+        rate = size.rate_after_parent if has_parent else MUON_RATE
         defaults |= {"weight_decay": decay, "learning_rate": rate}
     unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
     settled = replace(settings, epochs=None, updates=int(updates), batch_tokens=batch_tokens)

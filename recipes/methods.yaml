@@ -31,7 +31,9 @@ systems:
         decay-0.3: {training.weight_decay: 0.3}
         decay-0.6: {training.weight_decay: 0.6}
         two-way: {two_way: {epochs: 8}, training.epochs: 9}
-        two-way-gentle: {two_way: {epochs: 8, learning_rate: 0.01}, training: {epochs: 9, learning_rate: 0.004}}
+        two-way-gentle:
+          two_way: {epochs: 8, learning_rate: 0.01}
+          training: {epochs: 9, learning_rate: 0.004}
         consistency-2: {training.consistency: 2}
         consistency-5: {training.consistency: 5}
         adam: &adam
@@ -53,6 +55,16 @@ systems:
         decoder-only: {permute.encoder_pools: [1, 1, 1, 1]}
         plain-start: {parent: start, training.epochs: 13}
 
+  # The best of those on dev, and plain training with the same tuning. Only these see the test set.
+  finalist:
+    seeds: [1, 2, 3]
+    training.weight_decay: 0.3
+    score_on: [dev, test]
+    grid:
+      order:
+        plain: {decodings: beam}
+        permuted: {permute.encoder_pools: [1, 1, 1, 1], decodings: [beam, ensemble]}
+
   # Students of the two-way model, with one decoder layer.
   student:
     model.decoder_layers: 1
@@ -66,13 +78,12 @@ systems:
       learns:
         original: {}
         distilled: {data: &distilled {corpus: small, distilled_by: *teacher}}
-        chrf: {data: {<<: *distilled, pick: chrf}}
         both: {data: *distilled, helper: small}
         monolingual: {data: *distilled, helper: {corpus: german, distilled_by: *teacher}}
         back-translated: {data: *distilled, helper: {corpus: english, back_translated_by: *teacher}}
-  even: # about as many parameters as the students
+  even:
     data: *distilled
-    model: {encoder_layers: 2, decoder_layers: 2}
+    grid: {model.layers: [1, 2]}
     training: {epochs: null, updates: 1500}
     decodings: greedy
 
@@ -82,5 +93,54 @@ decodings:
   ensemble: {beam: 5, variations: 5}
   four: {beam: 5, variations: 4}  # all that pools of [1, 2, 1] allow
 
+
+tables:
+  teachers:
+    title: Plain models
+    where: {family: plain}
+    rows: with
+    columns: []
+    baseline: {with: nothing}
+    interval: false
+  permutation:
+    title: Where permutation pays
+    where:
+      - {family: permuted}
+      - {family: plain, with: [nothing, consistency-5, adam]}
+    rows: with
+    columns:
+      Plain: {family: plain}
+      One variation: {family: permuted, decoding: beam}
+      Ensemble: {family: permuted, decoding: [ensemble, four]}
+    metrics: bleu
+    best: row
+    interval: false
+  finalists:
+    title: Permuting the decoder, over three seeds
+    where: {family: finalist}
+    rows:
+      Plain: {order: plain}
+      One variation: {order: permuted, decoding: beam}
+      Ensemble: {order: permuted, decoding: ensemble}
+    columns: test_set
+    metrics: bleu
+    baseline: {order: plain}
+    interval: false
+  students:
+    title: What students learn from
+    where: {family: student}
+    rows: learns
+    columns: begins
+    baseline: {learns: distilled}
+    interval: false
+  shapes:
+    title: Students' shapes
+    rows:
+      1+1: {family: even, model.layers: 1}
+      2+2: {family: even, model.layers: 2}
+      4+1: {begins: anew, learns: distilled}
+    columns: []
+    metrics: [bleu, parameters, decode_seconds]
+    interval: false
 
 compute: {shards: 1, training_threads: 1, translation_threads: 1}

@@ -1,7 +1,7 @@
 """BLEU and chrF, by sacreBLEU, with the checks that its API leaves out."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -56,12 +56,6 @@ def closeness(
         "bleu": corpus_bleu(translations, originals, language, lowercase=True),
         "identical": identical / len(originals),
     }
-
-
-def nearest(candidates: Sequence[str], reference: str) -> int:
-    """The place of the first candidate that has the highest chrF."""
-    metric = CHRF(references=[[reference]])  # its n-grams are counted once
-    return int(np.argmax([metric.corpus_score([each], None).score for each in candidates]))
 
 
 def score_translation(translation_folder: Path, references: Path, language: str, out: Path) -> None:

@@ -41,12 +41,8 @@ def translate_file(
     domain: str | None,
     device: str,
     threads: int,
-    references: Iterator[str] | None = None,
 ) -> None:
-    """Writes `translations.txt`, `decoding.json` and, for a classic model, `tokens.txt`.
-
-    With `references`, each translation is the one in its beam that comes nearest to its own.
-    """
+    """Writes `translations.txt`, `decoding.json` and, for a classic model, `tokens.txt`."""
     entries = line_up(models, variations, languages, domain, any_domain=True)
     translator = Translator.of(entries, search, str(device), threads)
     translator.translate(["(1)"])  # loads the tokenisers, which is no part of the time
@@ -59,8 +55,7 @@ def translate_file(
         texts = create("translations.txt")
         tokens = create("tokens.txt") if translator.vocabulary.text.style == "classic" else None
         start = perf_counter()
-        for found in _translate_and_log(translator, sources, search.beam if references else 1):
-            best = _nearest(found, next(references)) if references else found[0]
+        for best in _translate_and_log(translator, sources):
             print(best.text, file=texts)
             if tokens:
                 print(*best.tokens, file=tokens)
@@ -99,19 +94,11 @@ def dev_translator(
     return translate
 
 
-def _nearest(candidates: list[Translation], reference: str) -> Translation:
-    from stillhouse.scoring import nearest  # sacreBLEU is slow to import
-
-    return candidates[nearest([each.text for each in candidates], reference)]
-
-
-def _translate_and_log(
-    translator: Translator, sources: list[str], count: int
-) -> Iterator[list[Translation]]:
+def _translate_and_log(translator: Translator, sources: list[str]) -> Iterator[Translation]:
     start = logged = perf_counter()
     done, total = 0, len(sources)
     for window in windows(sources):
-        yield from translator.stream_n_best(window, count)
+        yield from (best for (best,) in translator.stream_n_best(window, 1))
         done, now = done + len(window), perf_counter()
         if done < total and now - logged >= SECONDS_BETWEEN_LOGS:
             left = timedelta(seconds=round((total - done) * (now - start) / done))

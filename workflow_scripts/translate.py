@@ -8,13 +8,10 @@ from stillhouse.translation import translate_file
 
 def translate(job: Job[Translate]) -> None:
     step = job.step
-    sources, references = (
-        islice(read_lines(side), step.shard, None, step.shards)
-        for side in job.plan.sides(step.corpus, step.split)[:: -1 if step.backward else 1]
-    )
+    source, target = job.plan.sides(step.corpus, step.split)
     translate_file(
         [job.folder(model) for model in step.models],
-        sources,
+        islice(read_lines(target if step.backward else source), step.shard, None, step.shards),
         job.out,
         search=step.search,
         variations=step.variations,
@@ -22,7 +19,6 @@ def translate(job: Job[Translate]) -> None:
         domain=step.domain,
         device=job.device,
         threads=job.threads,
-        references=references if step.closest else None,
     )
 
 

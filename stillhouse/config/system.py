@@ -73,8 +73,6 @@ class Data(Settings):
     back_translated_by: str | None = None
     """One whose translations replace the source side. It must know the reverse direction, as any
     system with `two_way` does."""
-    pick: Literal["score", "chrf"] = "score"
-    """Distil the beam's best-scoring translation, or the one nearest the reference by chrF."""
     decoding: str | None = None
     """The decoding that the teacher uses. Unset, beam 4, with 5 variations if it is permuted."""
     translations: str | None = None
@@ -85,13 +83,10 @@ class Data(Settings):
     @model_validator(mode="after")
     def _has_one_source(self) -> "Data":
         _at_most_one(self, "distilled_by", "back_translated_by", "translations")
-        for key, needs, met in (
-            ("pick", "distilled_by", self.distilled_by),
-            ("decoding", "distilled_by", self.teacher),
-            ("encoding", "translations", self.translations),
-        ):
-            if key in self.model_fields_set and getattr(self, key) and not met:
-                raise ValueError(f"`{key}` needs `{needs}`, and does nothing without")
+        if self.decoding and not self.teacher:
+            raise ValueError("`decoding` needs `distilled_by`, and does nothing without")
+        if self.encoding and not self.translations:
+            raise ValueError("`encoding` needs `translations`, and does nothing without")
         if not self.corpus and not self.distilled_by:
             raise ValueError("name a `corpus`")
         return self

@@ -34,8 +34,6 @@ class Distillation:
             decoding = self.systems.decoding(point, f"{key}.decoding", use.decoding)
             if why := self.systems.misfit(teacher, decoding):
                 raise point.error(f"{key}.decoding", why)
-            if use.pick == "chrf" and decoding.beam == 1:
-                raise point.error(f"{key}.pick", "greedy search leaves no choice. Use a beam.")
         if use.back_translated_by:
             self._check_knows_backward(point, key, use, seed)
         return self.distilled(use, teacher, seed)
@@ -56,14 +54,13 @@ class Distillation:
         decoding = self.systems.decodings[use.decoding] if use.decoding else decoding
         seeds = self.systems.seeds(teacher)[: decoding.seeds] if decoding.seeds > 1 else [seed]
         whole = self.systems.translation(teacher, seeds, decoding, corpus, "train", backward)
-        whole = replace(whole, closest=use.pick == "chrf" or None)
         count = self.config.compute.shards
         shards = tuple(
             replace(whole, label=f"{whole.label}, shard {n + 1} of {count}", shard=n, shards=count)
             for n in range(count)
         )
         by = teacher.variant.name + (f".{use.decoding}" if use.decoding else "")
-        by += "+backward" * backward + "+chrf" * bool(whole.closest)
+        by += "+backward" * backward
         step = Distil(f"{corpus} by {by}, seed {seed}", self.clean(corpus), shards)
         self.plan.distilled.append(Distilled(corpus, teacher.variant.name, seed, step))
         self.plan.published[f"distilled/{by}/seed{seed}/{corpus}"] = step
@@ -81,8 +78,6 @@ class Distillation:
             raise point.error(
                 "helper", f"`{use.corpus}` has only {corpus.monolingual} text. {mend}"
             )
-        if corpus.monolingual and use.pick == "chrf":
-            raise point.error("helper.pick", f"`{use.corpus}` has no references to pick by.")
 
     def _check_knows_backward(self, point: Point, key: str, use: Data, seed: int) -> None:
         assert use.corpus and use.teacher

@@ -204,7 +204,6 @@ class Translate(Step):
     shard: int = 0  # takes lines shard, shard + shards, ..
     shards: int = 1
     backward: Literal[True] | None = None  # translates the corpus's targets
-    closest: Literal[True] | None = None  # takes the beam's line nearest the reference, by chrF
 
     @property
     def languages(self) -> Languages:

@@ -77,6 +77,9 @@ systems:
 
 @pytest.mark.parametrize("name", recipes())
 def test_each_recipe_plans_and_fits_the_schema(name):
+    Path("vlsp20").mkdir()  # the user's own copy, for alt-compact
+    for file in ("news.vi", "news.en", "basic.vi", "basic.en"):
+        Path("vlsp20", file).write_text(file)
     assert build_plan(load_config(recipes()[name])).results
     jsonschema.validate(json.loads(json.dumps(read_config(recipes()[name]))), schema())
 

@@ -1,0 +1,43 @@
+# Compact Vietnamese-English models for ALT (Riza et al., NICT; CC BY 4.0). docs/results.md has the
+# tables. The helper is the `news` and `basic` parts of the VLSP 2020 translation task's data:
+# put your copy in vlsp20/, as news.vi, news.en, basic.vi and basic.en.
+output: results/alt-compact
+
+corpora:
+  alt: {dataset: alt, languages: [vi, en], cleaning: {held_out: own}}
+  news: {languages: [vi, en], train: vlsp20/news}
+  basic: {languages: [vi, en], train: vlsp20/basic}
+
+defaults: {score_on: dev}
+
+systems:
+  alone: # the teacher of the `low-resource` recipe
+    data: alt
+    model: {preset: small}
+    two_way: {consistency: null}
+    training: {consistency: 5}
+  joint:
+    parent: alone
+    data: alt
+    helper: [news, basic]
+    oversample: false
+    training: {epochs: 11, batch_tokens: 4096, dropout: 0.1, learning_rate: 0.007, select_by: loss}
+    decodings: greedy
+  teacher:
+    parent: joint
+    data: alt
+    training: {epochs: 2, batch_tokens: 4096, consistency: 2, learning_rate: 0.002}
+  student:
+    parent: teacher
+    model: {preset: student}
+    data: {corpus: alt, distilled_by: teacher}
+    helper:
+      - {corpus: news, distilled_by: teacher}
+      - {corpus: basic, distilled_by: teacher}
+    training: {epochs: 9, batch_tokens: 4096, dropout: 0.1, learning_rate: 0.005}
+
+decodings:
+  greedy: {beam: 1}
+  beam: {beam: 5}
+
+compute: {shards: 2, training_threads: 1, translation_threads: 1}
