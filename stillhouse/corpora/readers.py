@@ -52,7 +52,9 @@ def read_pairs(path: str | Path, origin: Origin) -> Iterator[Pair]:
         sources, targets = (read_text(file, origin.encoding) for file in files)
         pairs = align(sources, targets, (str(files[0]), str(files[1])))
     if (first := next(pairs, None)) is None:
-        raise UserError(f"{path} holds no sentence pairs.")
+        raise UserError(
+            f"{path} holds no {'sentences' if origin.monolingual else 'sentence pairs'}."
+        )
     yield first
     yield from pairs
 

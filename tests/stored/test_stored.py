@@ -25,4 +25,4 @@ systems:
   teacher: {data: town, helper: country, transfer: mxft, domain_tags: true, permute: true}
   student: {data: {distilled_by: teacher}, export: true}
 """)
-    assert plan.results[-1].scores[0].key == "22de27a3564a"
+    assert plan.results[-1].scores[0].key == "89c413837449"
