@@ -30,14 +30,14 @@ systems:
   student:
     parent: teacher
     model: {preset: student}
-    data: {corpus: alt, distilled_by: teacher}
+    data: {corpus: alt, distilled_by: teacher, decoding: beam}
     helper:
-      - {corpus: news, distilled_by: teacher}
-      - {corpus: basic, distilled_by: teacher}
+      - {corpus: news, distilled_by: teacher, decoding: beam}
+      - {corpus: basic, distilled_by: teacher, decoding: beam}
     training: {epochs: 9, batch_tokens: 4096, dropout: 0.1, learning_rate: 0.005}
 
 decodings:
   greedy: {beam: 1}
-  beam: {beam: 5}
+  beam: {beam: 5, alpha: 1.5} # on dev, 0.2 above an alpha of 1
 
 compute: {shards: 2, training_threads: 1, translation_threads: 1}

@@ -12,10 +12,20 @@ systems:
     model: {preset: tiny}
     two_way: {epochs: 14, consistency: null, dropout: 0.15, learning_rate: 0.007}
     training: {epochs: 24, consistency: 2, dropout: 0.2, learning_rate: 0.006, select_by: loss}
-    score_on: dev
+    score_on: [dev, test]
 
 decodings:
-  greedy: {beam: 1}
-  beam: {beam: 5}
+  beam: {beam: 5, alpha: 1.5} # on dev, 0.3 above an alpha of 1
+
+tables:
+  main:
+    title: Multi30k English-German
+    rows: system
+    columns: test_set
+    metrics: [tokenised_bleu, parameters]
+    best: none
+    published:
+      tokenised_bleu: {columns: multi30k, rows: {tiny: 41.02}}
+    note: "Published: the text-only Transformer-Tiny of Revisit-MMT."
 
 compute: {training_threads: 1, translation_threads: 1}
