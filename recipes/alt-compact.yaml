@@ -8,7 +8,7 @@ corpora:
   news: {languages: [vi, en], train: vlsp20/news}
   basic: {languages: [vi, en], train: vlsp20/basic}
 
-defaults: {score_on: dev}
+defaults: {score_on: [dev, test]}
 
 systems:
   alone: # the teacher of the `low-resource` recipe
@@ -22,7 +22,7 @@ systems:
     helper: [news, basic]
     oversample: false
     training: {epochs: 11, batch_tokens: 4096, dropout: 0.1, learning_rate: 0.007, select_by: loss}
-    decodings: greedy
+    decodings: []
   teacher:
     parent: joint
     data: alt
@@ -39,5 +39,23 @@ systems:
 decodings:
   greedy: {beam: 1}
   beam: {beam: 5, alpha: 1.5} # on dev, 0.2 above an alpha of 1
+
+tables:
+  main:
+    title: ALT Vietnamese-English
+    rows: system
+    columns: [test_set, decoding]
+    metrics: bleu
+    best: none
+    published:
+      bleu:
+        columns: [alt/greedy, alt/beam]
+        rows: {alone: [19.4, 20.5], student: [25.2, 25.8]}
+    note: "Published: Dabre and Fujita, with 57M and 19M parameters and a helper of 133,000 pairs."
+  cost:
+    title: Size and speed on the test set
+    where: {test_set: alt}
+    metrics: [parameters, decode_seconds]
+    best: none
 
 compute: {shards: 2, training_threads: 1, translation_threads: 1}
