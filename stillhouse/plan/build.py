@@ -66,8 +66,8 @@ def _publish(plan: Plan, systems: Systems, point: Point) -> None:
         built, name = systems.built(point, seed), point.variant.name
         if not point.system.ensemble:
             plan.published[f"models/{name}/seed{seed}"] = built.models[0]
-        if point.system.two_way and point.system.trains and not point.system.parent:
-            plan.published[f"models/{name}+two-way/seed{seed}"] = built.both_ways[0]
+            if built.both_ways and not point.system.parent:  # a child only inherits that stage
+                plan.published[f"models/{name}+two-way/seed{seed}"] = built.both_ways[0]
         if point.system.export:
             plan.published[f"exports/{name}/seed{seed}"] = _export(systems, point, seed)
 

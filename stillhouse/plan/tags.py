@@ -11,8 +11,8 @@ def tag_slots(corpora: Mapping[str, Languages], two_way: bool) -> list[tuple[str
     """The tags that a vocabulary reserves, used or not, so that a grid over tags shares it."""
     targets = list(dict.fromkeys(target for _, target in corpora.values()))
     domains = [("domain", name) for name in corpora] if len(corpora) > 1 else []
-    tagged = targets if len(targets) > 1 else []
-    tagged += [source for source, _ in corpora.values()] if two_way else []
+    sources = [source for source, _ in corpora.values()] if two_way else []
+    tagged = (targets if len(targets) > 1 else []) + sources
     return domains + [("target", language) for language in dict.fromkeys(tagged)]
 
 
