@@ -1,29 +1,22 @@
-"""Translating for the workflow: a corpus into a step's files, and a dev set during training."""
+"""Translating for the workflow: a corpus into a step's files, with its time and progress."""
 
 import logging
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from safetensors import safe_open
 
 from stillhouse.files import write_json
-from stillhouse.folder import WEIGHTS, ModelSettings
-from stillhouse.lineup import Entry, line_up, tag_ids
-from stillhouse.model import permutation
+from stillhouse.folder import WEIGHTS
+from stillhouse.lineup import Entry, line_up
 from stillhouse.model.settings import Search
-from stillhouse.text.vocabulary import Vocabulary
 from stillhouse.translator import Translation, Translator, windows
-
-if TYPE_CHECKING:
-    import torch
-
-    from stillhouse.model.transformer import Transformer
 
 logger = logging.getLogger(__name__)
 
@@ -70,28 +63,6 @@ def translate_file(
         "variations": [list(map(asdict, entry.variations)) for entry in entries],
     }
     write_json(out / "decoding.json", decoding)
-
-
-def dev_translator(
-    settings: ModelSettings,
-    vocabulary: Vocabulary,
-    lines: Sequence[str],
-    device: "torch.device | str",
-) -> Callable[["Transformer"], list[str]]:
-    """Greedy translations of `lines`, in the first direction and variation."""
-    from stillhouse.model.search import Member, Searcher
-
-    direction = settings.directions[0]
-    tags = tuple(map(vocabulary.tag_id, direction.tags))
-    (first,) = permutation.variations(settings.permutation, settings.architecture, settings.seed, 1)
-
-    def translate(model: "Transformer") -> list[str]:
-        members = [Member(model, first, tags)]
-        searcher = Searcher(members, Search(beam=1), device, banned=tag_ids(vocabulary))
-        translator = Translator(searcher, vocabulary, direction.languages, settings.piece_limit)
-        return translator.translate(lines)
-
-    return translate
 
 
 def _translate_and_log(translator: Translator, sources: list[str]) -> Iterator[Translation]:

@@ -11,6 +11,7 @@ from stillhouse.files import read_json, read_lines
 from stillhouse.folder import Direction, load_model
 from stillhouse.model.permutation import variations
 from stillhouse.model.settings import Search
+from stillhouse.running.dev import DevSet
 from tests.translating import toys
 from tests.translating.toys import WORDS, always_emitting, make_model, pairs
 
@@ -190,8 +191,10 @@ def test_a_long_file_logs_the_time_left(toy_export, tmp_path, monkeypatch, caplo
     ]
 
 
-def test_dev_translations_follow_the_model_in_memory(toy, tmp_path):
+def test_dev_scores_follow_the_model_in_memory(toy, tmp_path, monkeypatch):
     model, saved, vocabulary = load_model(toy)
-    translate = translation.dev_translator(saved, vocabulary, ["drei eins", ""], "cpu")
-    assert translate(load_model(make_model(tmp_path))[0]) != ["three one", ""]
-    assert translate(model) == ["three one", ""]
+    # The toy's sentences are too short for BLEU, so the score is whether all are right.
+    monkeypatch.setattr("stillhouse.running.dev.corpus_bleu", lambda ours, right, *_: ours == right)
+    dev = DevSet(["drei eins", ""], ["three one", ""], saved, vocabulary, "cpu")
+    assert not dev.bleu(load_model(make_model(tmp_path))[0])
+    assert dev.bleu(model)

@@ -16,7 +16,7 @@ from stillhouse.errors import UserError
 from stillhouse.plan.build import build_plan
 from stillhouse.running.gpus import claimed, local_pool, visible_gpus
 from stillhouse.running.job import Job
-from stillhouse.running.stage import train_stage
+from stillhouse.running.launch import launch_stage
 from tests.workflow.running import MINIATURE, run, scores, write_corpus
 
 CORPUS = "corpora: {small: {languages: [de, en], train: small}}\n"
@@ -98,7 +98,7 @@ def test_two_ranks_train_the_model_that_one_does(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plan = build_plan(load_config(tmp_path / "my.yaml"))
     job = Job(plan, plan.published["models/a/seed1"], tmp_path, 1, 0, tmp_path / "log")
-    train_stage(replace(job, out=tmp_path / "two"), ranks=2)
+    launch_stage(replace(job, out=tmp_path / "two"), ranks=2)
     one, two = (load_file(f"{f}/model.safetensors") for f in ("results/models/a/seed1", "two"))
     # A key's bias has no true gradient, and Adam turns its rounding errors into steps.
     for name in (name for name in one if not name.endswith("key_value.bias")):
