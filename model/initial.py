@@ -1,6 +1,8 @@
 """The weights that a training starts from: new ones, or a parent's."""
 
 import copy
+from dataclasses import asdict
+from itertools import starmap
 
 import torch
 
@@ -16,7 +18,8 @@ def initial_model(
             torch.default_generator.manual_seed(seed)
             return Transformer(architecture, *sizes)
     parent_sizes = len(parent.source_embedding), len(parent.target_embedding)
-    if parent_sizes != tuple(sizes) or not architecture.fits_in(parent.architecture):
+    allowed = all(starmap(parent.architecture.allows, asdict(architecture).items()))
+    if parent_sizes != tuple(sizes) or not allowed:
         raise ValueError(
             f"the parent is {parent.architecture} with dictionaries of {parent_sizes}: "
             "a model that starts from it needs the same, or fewer layers"

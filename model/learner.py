@@ -15,7 +15,8 @@ from .hardware import compute_dtype
 from .loss import output_loss
 from .optimizers import Optimizer
 from .permutation import natural_order
-from .settings import Training, Variation
+from .settings import Variation
+from .sizing import Settled
 from .transformer import Transformer
 
 
@@ -30,7 +31,7 @@ class Learner:
     def __init__(
         self,
         model: Transformer,
-        settings: Training,
+        settings: Settled,
         seed: int,
         most_tokens: int,
         device: torch.device,
@@ -44,7 +45,7 @@ class Learner:
         self.weights = FlatWeights(model, device)
         self.optimizer = Optimizer(self.weights, settings, dtype)
         largest = most_tokens * model.architecture.width
-        self.dropout = SeededDropout(settings.dropout or 0, seed, largest, device, dtype)
+        self.dropout = SeededDropout(settings.dropout, seed, largest, device, dtype)
         natural = natural_order(model.architecture)
         self.copies = [_stack_weights(working, natural) for working in self.passes]
         self._differentiate = on_device(self._loss_and_gradients, device)

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.optim.adamw import adamw
 
 from .flat import FlatWeights
-from .settings import Training
+from .sizing import Settled
 
 ADAM_BETAS, ADAM_EPSILON = (0.9, 0.98), 1e-9
 MUON_MOMENTUM = 0.95
@@ -19,10 +19,9 @@ MUON_WARMUP, MUON_DECAY = 0.08, 0.7  # shares of the run
 NEWTON_SCHULZ_STEPS, NEWTON_SCHULZ = 5, (3.4445, -4.7750, 2.0315)
 
 
-def learning_rate(settings: Training, update: int, updates: int) -> float:
+def learning_rate(settings: Settled, update: int) -> float:
     """The rate of an update, counted from 1."""
-    peak, warmup = settings.learning_rate, settings.warmup_updates
-    assert peak
+    peak, warmup, updates = settings.learning_rate, settings.warmup_updates, settings.updates
     if settings.optimizer == "adam":
         warmup = max(1, 4000 if warmup is None else warmup)
         return peak * min(update / warmup, math.sqrt(warmup / update))
@@ -46,10 +45,10 @@ def orthogonalise(matrices: Tensor) -> Tensor:
 class Optimizer:
     """AdamW, from which Muon may take over the layers' matrices."""
 
-    def __init__(self, weights: FlatWeights, settings: Training, dtype: torch.dtype) -> None:
+    def __init__(self, weights: FlatWeights, settings: Settled, dtype: torch.dtype) -> None:
         self.weights, self.dtype, self.clip_norm = weights, dtype, settings.clip_norm
         self.muon = settings.optimizer == "muon"
-        self.decay = settings.weight_decay or 0.0
+        self.decay = settings.weight_decay
         self.adam_part = slice(weights.matrix_size if self.muon else 0, None)
         self.momentum = torch.zeros_like(weights.values)
         self.variance = torch.zeros_like(weights.values[self.adam_part])

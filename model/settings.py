@@ -4,7 +4,7 @@ These are plain dataclasses without torch, so the config declares them once and 
 A field's metadata holds its description and bounds.
 """
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 
@@ -32,11 +32,10 @@ class Architecture:
                 f"width {self.width} must be even and a multiple of heads ({self.heads})"
             )
 
-    def fits_in(self, parent: "Architecture") -> bool:
-        """Whether it is the parent's, but for having fewer layers."""
-        depths = {"encoder_layers": parent.encoder_layers, "decoder_layers": parent.decoder_layers}
-        shallower = all(getattr(self, stack) <= depth for stack, depth in depths.items())
-        return shallower and replace(self, **depths) == parent  # type: ignore[arg-type]
+    def allows(self, name: str, value: Any) -> bool:
+        """Whether a child of this model may have that value: the same, or fewer layers."""
+        own = getattr(self, name)
+        return bool(value <= own if name.endswith("_layers") else value == own)
 
 
 PRESETS = {

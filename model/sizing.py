@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from .batching import Batches, Pairs
 from .settings import Training
@@ -29,10 +30,21 @@ FEWEST_UPDATES = 1500
 DECAY_PER_EPOCH, LEAST_DECAY, MOST_DECAY = 40, 0.05, 0.5
 
 
+@dataclass(frozen=True, kw_only=True)
+class Settled(Training):
+    """Settings with nothing left to follow the corpus. The length is in `updates` alone."""
+
+    learning_rate: float = field()  # without this, the default of None would be inherited
+    weight_decay: float = field()
+    updates: int = field()
+    batch_tokens: int = field()
+    dropout: float = field()
+
+
 def settle(
     settings: Training, mix: Sequence[Pairs], seed: int, has_parent: bool
-) -> tuple[Training, Batches]:
-    """Gives the mix's batches, and settings whose length is in `updates` alone."""
+) -> tuple[Settled, Batches]:
+    """Also gives the mix's batches, since the length depends on them."""
     tokens = sum(int(part.lengths.sum()) for part in mix if not part.backward)
     size = next(size for size in SIZES if tokens < size.below)
     batch_tokens = settings.batch_tokens or size.batch_tokens
@@ -51,5 +63,6 @@ def settle(
         rate = size.rate_after_parent if has_parent else MUON_RATE
         defaults |= {"weight_decay": decay, "learning_rate": rate}
     unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
-    settled = replace(settings, epochs=None, updates=int(updates), batch_tokens=batch_tokens)
-    return replace(settled, **unset), batches  # type: ignore[arg-type]
+    length = {"epochs": None, "updates": int(updates), "batch_tokens": batch_tokens}
+    values: dict[str, Any] = asdict(settings) | unset | length
+    return Settled(**values), batches

@@ -23,7 +23,7 @@ from .progress import Pace, Progress
 from .ranks import Ranks
 from .settings import Architecture, Permutation, Training
 from .signals import StopSignals
-from .sizing import settle
+from .sizing import Settled, settle
 from .transformer import Transformer
 
 logger = logging.getLogger(__name__)
@@ -102,7 +102,7 @@ class _Run:
     def __init__(
         self,
         model: Transformer,
-        settings: Training,
+        settings: Settled,
         permutation: Permutation | None,
         batches: Batches,
         dev: Pairs,
@@ -117,7 +117,6 @@ class _Run:
         device = torch.device(session.device)
         self.learner = Learner(model, settings, seed, self.batches.most_tokens, device)
         self.ranks = Ranks()
-        assert settings.updates
         self.updates = settings.updates
         self.validate_every = settings.validate_every or math.ceil(self.updates / 10)
         self.fingerprint = repr(
@@ -179,7 +178,7 @@ class _Run:
         share = dict(batches[self.ranks.rank :: self.ranks.count])
         loss = self.learner.accumulate(share, drawn)
         self.ranks.add_up(self.learner.weights.gradient, loss)
-        self.learner.step(learning_rate(self.settings, update, self.updates), tokens)
+        self.learner.step(learning_rate(self.settings, update), tokens)
         self.loss += loss
         self.tokens += tokens
         self.pace.tokens += tokens

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Model(Architecture):
-    preset: Literal["tiny", "small", "student", "iwslt", "base"] = setting(
+    preset: Literal[*PRESETS] = setting(  # type: ignore[valid-type]
         "tiny",
         "Sets depth, width, feed-forward size and heads: "
         + ", ".join(

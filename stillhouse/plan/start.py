@@ -1,6 +1,6 @@
 """What a system's first stage starts from: a parent, or a new vocabulary."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from stillhouse.config.merge import with_preset
 from stillhouse.config.system import narrow
@@ -83,17 +83,22 @@ def _begin(point: Point, uses: dict[str, Languages], corpora: Corpora) -> Start:
 def _inherit(point: Point, parent: Built, uses: dict[str, Languages]) -> Start:
     if len(parent.models) > 1 or parent.vocabulary is None:
         raise point.error("parent", "name one model, not an ensemble or a `best_of`.")
-    own, architecture = with_preset(point.own), parent.architecture
-    for key, theirs in (("model", architecture), ("text", parent.text)):
-        for name in own.get(key, ()):
-            ours = getattr(getattr(point.system, key), name)
-            if name.endswith("_layers") and ours < getattr(theirs, name):
-                architecture = replace(architecture, **{name: ours})
-            elif getattr(theirs, name, ours) != ours:
-                value = getattr(theirs, name)
-                has = f"leaves `{name}` unset" if value is None else f"has `{name}: {value}`"
-                mend = "Use as many or fewer." if name.endswith("_layers") else "Leave it out here."
-                raise point.error(key, f"the parent {has}. {mend}")
+    own = with_preset(point.own)
+    for name in own.get("text", ()):
+        if getattr(point.system.text, name) != getattr(parent.text, name):
+            raise _unlike_parent(point, "text", name, getattr(parent.text, name))
+    ours, theirs = asdict(point.system.model), asdict(parent.architecture)
+    chosen = {name: ours[name] for name in own.get("model", ()) if name in theirs}
+    for name, value in chosen.items():
+        if not parent.architecture.allows(name, value):
+            raise _unlike_parent(point, "model", name, theirs[name])
+    architecture = replace(parent.architecture, **chosen)
     with blaming(f"systems.{point.family}.parent"):
         forward = tags.inherited_directions(uses, parent.directions, point.system.domain_tags)
     return Start(replace(parent, architecture=architecture), forward, {})
+
+
+def _unlike_parent(point: Point, key: str, name: str, value: object) -> Exception:
+    has = f"leaves `{name}` unset" if value is None else f"has `{name}: {value}`"
+    mend = "Use as many or fewer." if name.endswith("_layers") else "Leave it out here."
+    return point.error(key, f"the parent {has}. {mend}")

@@ -1,4 +1,5 @@
 import copy
+from dataclasses import replace
 
 import pytest
 import torch
@@ -10,11 +11,13 @@ from stillhouse.model.dropout import SeededDropout
 from stillhouse.model.flat import FlatWeights
 from stillhouse.model.optimizers import Optimizer, learning_rate
 from stillhouse.model.sequences import PAD
-from stillhouse.model.settings import Architecture, Training, Variation
+from stillhouse.model.settings import Architecture, Variation
+from stillhouse.model.sizing import Settled
 from stillhouse.model.transformer import Transformer
 from tests.model.reversal import SIZE, SMALL, reversal_pairs, weights
 
 CPU = torch.device("cpu")
+PLAIN = Settled(learning_rate=0.01, weight_decay=0.5, updates=1000, batch_tokens=1536, dropout=0)
 
 
 @pytest.fixture(autouse=True)
@@ -44,7 +47,7 @@ def test_gradients_reach_the_layers_that_earned_them(monkeypatch, dtype, toleran
     oracle, variation = copy.deepcopy(model), Variation((1, 2, 0), (2, 0, 1))
     source = Batches([reversal_pairs(900, 0)], 1536, 1)
     batches = {number: source.batch(number) for number in range(2)}
-    ours = learner.Learner(model, Training(dropout=0), 1, 1536, CPU)
+    ours = learner.Learner(model, PLAIN, 1, 1536, CPU)
     ours.accumulate({0: batches[0]}, [Variation((0, 1, 2), (0, 1, 2))])
     ours.accumulate(batches, [variation])
     for batch in batches.values():
@@ -66,7 +69,7 @@ def test_two_orders_learn_each_others_probabilities(monkeypatch, dtype, toleranc
     orders = [Variation((1, 2, 0), (2, 0, 1)), Variation((0, 2, 1), (1, 0, 2))]
     source = Batches([reversal_pairs(900, 0)], 1536, 1)
     batches = {number: source.batch(number) for number in range(2)}
-    ours = learner.Learner(model, Training(dropout=0, consistency=3), 1, 1536, CPU)
+    ours = learner.Learner(model, replace(PLAIN, consistency=3), 1, 1536, CPU)
     ours.accumulate({0: batches[0]}, orders[::-1])
     reported, entropy = ours.accumulate(batches, orders), 0
     for batch in batches.values():
@@ -87,7 +90,7 @@ def test_two_orders_learn_each_others_probabilities(monkeypatch, dtype, toleranc
 def test_optimizers_equal_torchs(name, tolerance):
     model = Transformer(SMALL, SIZE, SIZE)
     oracle, start = copy.deepcopy(model), weights(model)
-    settings = Training(optimizer=name, weight_decay=0.5)
+    settings = replace(PLAIN, optimizer=name)
     ours = Optimizer(FlatWeights(model, CPU), settings, torch.bfloat16)
     adam = {"betas": (0.9, 0.98), "eps": 1e-9}
     if name == "adam":
@@ -110,9 +113,10 @@ def test_optimizers_equal_torchs(name, tolerance):
 
 
 def test_schedules():
-    adam = [learning_rate(Training("adam", 5e-4), n, 10**5) for n in (400, 4000, 16_000)]
+    papers = replace(PLAIN, optimizer="adam", learning_rate=5e-4, updates=10**5)
+    adam = [learning_rate(papers, n) for n in (400, 4000, 16_000)]
     assert adam == pytest.approx([5e-5, 5e-4, 2.5e-4])
-    muon = [learning_rate(Training("muon", 0.01), n, 1000) for n in (40, 80, 300, 651, 1000)]
+    muon = [learning_rate(PLAIN, n) for n in (40, 80, 300, 651, 1000)]
     assert muon == pytest.approx([0.005, 0.01, 0.01, 0.005, 0.01 / 700])
 
 

@@ -98,7 +98,7 @@ def test_a_full_disk_fails_and_keeps_the_previous_checkpoint(tmp_path):
 
 def test_nan_fails_and_keeps_the_last_good_checkpoint(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(training, "learning_rate", lambda _, n, __: 0.01 if n < 3 else float("nan"))
+        patch.setattr(training, "learning_rate", lambda _, n: 0.01 if n < 3 else float("nan"))
         with pytest.raises(TrainingFailed, match="NaN"):
             run(tmp_path, save_seconds=0)
     assert first_update(tmp_path) == 3
