@@ -13,6 +13,7 @@ from .flat import FlatWeights
 from .sizing import Settled
 
 ADAM_BETAS, ADAM_EPSILON = (0.9, 0.98), 1e-9
+ADAM_WARMUP, ADAM_WARMUP_SHARE = 4000, 0.2  # updates, and the most of a short run
 MUON_MOMENTUM = 0.95
 MUON_ADAM_SHARE = 0.5  # of Muon's rate, for the embeddings, biases and norms that Adam trains
 MUON_WARMUP, MUON_DECAY = 0.08, 0.7  # shares of the run
@@ -23,7 +24,8 @@ def learning_rate(settings: Settled, update: int) -> float:
     """The rate of an update, counted from 1."""
     peak, warmup, updates = settings.learning_rate, settings.warmup_updates, settings.updates
     if settings.optimizer == "adam":
-        warmup = max(1, 4000 if warmup is None else warmup)
+        usual = min(ADAM_WARMUP, math.ceil(ADAM_WARMUP_SHARE * updates))
+        warmup = max(1, usual if warmup is None else warmup)
         return peak * min(update / warmup, math.sqrt(warmup / update))
     rising = update / max(1, MUON_WARMUP * updates if warmup is None else warmup)
     falling = (updates + 1 - update) / (MUON_DECAY * updates)

@@ -84,7 +84,10 @@ class Training:
         gt=0,
     )
     warmup_updates: int | None = setting(
-        None, "Updates until the peak rate. Unset, 8% of the run for Muon and 4,000 for Adam.", ge=0
+        None,
+        "Updates until the peak rate. Unset, 8% of the run for Muon, and for Adam 20% or 4,000, "
+        "whichever is fewer.",
+        ge=0,
     )
     weight_decay: float | None = setting(
         None, "Unset, 0 for Adam, and for Muon from 0.5 down to 0.05 as the corpus grows.", ge=0
@@ -108,7 +111,7 @@ class Training:
     consistency: float | None = setting(
         None,
         "Weight of the consistency loss: each batch runs twice, with its own dropout and layer "
-        "order, and each pass learns the other's probabilities. Updates take twice as long.",
+        "order, and each pass learns the other's probabilities.",
         ge=0,
         strict=True,  # `true` would be a weight of 1
     )

@@ -116,6 +116,7 @@ def test_schedules():
     papers = replace(PLAIN, optimizer="adam", learning_rate=5e-4, updates=10**5)
     adam = [learning_rate(papers, n) for n in (400, 4000, 16_000)]
     assert adam == pytest.approx([5e-5, 5e-4, 2.5e-4])
+    assert learning_rate(replace(papers, updates=1500), 300) == 5e-4
     muon = [learning_rate(PLAIN, n) for n in (40, 80, 300, 651, 1000)]
     assert muon == pytest.approx([0.005, 0.01, 0.01, 0.005, 0.01 / 700])
 
