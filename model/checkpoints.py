@@ -6,6 +6,7 @@ import os
 import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
@@ -24,6 +25,13 @@ class Checkpoint:
 
     history: History
     tensors: dict[str, Tensor]
+
+
+def fingerprint_of(label: str, *groups: Any) -> str:
+    """Of the settings' values alone, without unset ones, so that it outlasts changes to their
+    classes."""
+    values = [{k: v for k, v in asdict(each).items() if v is not None} for each in groups if each]
+    return json.dumps([label, *values], sort_keys=True)
 
 
 def save_checkpoint(checkpoint: Checkpoint, folder: Path, fingerprint: str) -> None:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from .batching import Batches, Pairs
-from .checkpoints import Checkpoint, load_checkpoint, save_checkpoint
+from .checkpoints import Checkpoint, fingerprint_of, load_checkpoint, save_checkpoint
 from .hardware import denormals_flushed, is_out_of_memory, tune_memory
 from .history import History, Validation, choose_updates, last_updates, out_of_patience
 from .initial import initial_model
@@ -62,6 +62,7 @@ def train(
     dev_bleu: Callable[[Transformer], float],
     session: Session,
     report: Callable[[Progress], None],
+    parent_may_win: bool = True,
 ) -> tuple[Transformer, History]:
     """Trains, or resumes. Under torch.distributed all ranks call it, and rank 0's result counts."""
     if permutation is not None:
@@ -80,7 +81,7 @@ def train(
         model = initial_model(architecture, sizes, seed, parent)
         run = _Run(model, settings, permutation, batches, dev, seed, session, dev_bleu, report)
         run.resume()
-        run.train(signals, score_start=parent is not None)
+        run.train(signals, score_start=parent is not None and parent_may_win)
         return run.chosen_model(), run.history
 
 
@@ -119,8 +120,8 @@ class _Run:
         self.ranks = Ranks()
         self.updates = settings.updates
         self.validate_every = settings.validate_every or math.ceil(self.updates / 10)
-        self.fingerprint = repr(
-            (session.fingerprint, model.architecture, settings, permutation, seed)
+        self.fingerprint = fingerprint_of(
+            f"{session.fingerprint} {seed}", model.architecture, settings, permutation
         )
         self.history = History(settings=asdict(settings))
         self.kept: dict[int, Tensor] = {}  # by update: the weights that may yet be chosen

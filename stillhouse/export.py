@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from stillhouse.errors import UserError
 from stillhouse.folder import Exported, Quantization, complete_folder, load_model
-from stillhouse.lineup import choose_variations, tag_ids
+from stillhouse.lineup import choose_variations
 from stillhouse.model.hypothesis import length_limit
 from stillhouse.model.sequences import PAD, START, UNKNOWN, Sequences
 from stillhouse.model.settings import Variation
@@ -70,7 +70,7 @@ def _specification(
     spec.decoder.embeddings.weight = _array(model.target_embedding)
     spec.decoder.projection.weight = _array(model.output_embedding)
     bias = np.zeros(len(vocabulary.target), np.float32)
-    bias[[PAD, START, UNKNOWN, *tag_ids(vocabulary)]] = _NEVER
+    bias[[PAD, START, UNKNOWN, *vocabulary.tag_ids()]] = _NEVER
     spec.decoder.projection.bias = bias
     spec.register_source_vocabulary(vocabulary.source.symbols)
     spec.register_target_vocabulary(vocabulary.target.symbols)

@@ -49,7 +49,7 @@ class Entry:
 
     @property
     def tags(self) -> tuple[int, ...]:
-        return tuple(map(self.vocabulary.tag_id, self.direction.tags))
+        return self.vocabulary.tag_ids(self.direction.tags)
 
 
 def line_up(
@@ -112,11 +112,7 @@ def load_searcher(
     for entry in entries:
         model = load_transformer(entry.folder, entry.settings, entry.vocabulary)
         members += [Member(model, variation, entry.tags) for variation in entry.variations]
-    return Searcher(members, search, found, banned=tag_ids(first.vocabulary), threads=threads)
-
-
-def tag_ids(vocabulary: Vocabulary) -> list[int]:
-    return [vocabulary.tag_id(slot) for slot in range(vocabulary.tags)]
+    return Searcher(members, search, found, banned=first.vocabulary.tag_ids(), threads=threads)
 
 
 def _torch_device(name: str) -> "torch.device":

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stillhouse.folder import ModelSettings
-from stillhouse.lineup import tag_ids
 from stillhouse.model.batching import Pairs
 from stillhouse.model.permutation import variations
 from stillhouse.model.search import Member, Searcher
@@ -41,7 +40,7 @@ class DevSet:
         settings, vocabulary = self.settings, self.vocabulary
         (first,) = variations(settings.permutation, settings.architecture, settings.seed, 1)
         members = [Member(model, first, self._tags)]
-        searcher = Searcher(members, Search(beam=1), self.device, banned=tag_ids(vocabulary))
+        searcher = Searcher(members, Search(beam=1), self.device, banned=vocabulary.tag_ids())
         translator = Translator(searcher, vocabulary, self._languages, settings.piece_limit)
         translations = translator.translate(self.sources)
         return corpus_bleu(
@@ -54,7 +53,7 @@ class DevSet:
 
     @property
     def _tags(self) -> tuple[int, ...]:
-        return tuple(map(self.vocabulary.tag_id, self.settings.directions[0].tags))
+        return self.vocabulary.tag_ids(self.settings.directions[0].tags)
 
     def _encode(self, lines: Sequence[str], language: str, dictionary: Dictionary) -> Sequences:
         tokeniser = Tokeniser(language, self.vocabulary.text.style, self.vocabulary.text.lowercase)

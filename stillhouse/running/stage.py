@@ -27,7 +27,8 @@ def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> No
     vocabulary = Vocabulary.load(job.folder(step.vocabulary))
     mix = [_pairs(job, part, vocabulary) for part in step.mix]
     longest = [int(pairs.source.lengths.max()) for pairs in mix]
-    longest += [read_settings(job.folder(step.parent)).longest_source] if step.parent else []
+    parent = read_settings(job.folder(step.parent)) if step.parent else None
+    longest += [parent.longest_source] if parent else []
     settings = ModelSettings(
         architecture=step.architecture,
         permutation=step.permutation,
@@ -53,6 +54,7 @@ def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> No
                 dev_bleu=dev.bleu,
                 session=session,
                 report=report,
+                parent_may_win=parent is not None and _knows_orders(parent, settings),
             )
         except Interrupted as stop:
             logging.getLogger(__name__).info("%s", stop)
@@ -65,9 +67,18 @@ def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> No
         write_json(job.out / "history.json", machine | asdict(history))
 
 
+def _knows_orders(parent: ModelSettings, child: ModelSettings) -> bool:
+    """Whether the parent's weights have learned each order that the child's folder offers."""
+    if child.permutation is None:
+        return True
+    same_draws = (parent.seed, parent.architecture) == (child.seed, child.architecture)
+    drawn = child.permutation.order == "set" and not child.permutation.variations
+    return parent.permutation == child.permutation and (same_draws or not drawn)
+
+
 def _pairs(job: Job[Train], part: Part, vocabulary: Vocabulary) -> Pairs:
     source, target = (Sequences.load(job.folder(part.corpus) / n) for n in ("source", "target"))
     if part.backward:
         source, target = target, source
-    tags = tuple(map(vocabulary.tag_id, part.direction.tags))
+    tags = vocabulary.tag_ids(part.direction.tags)
     return Pairs(source, target, tags, part.oversample, bool(part.backward))

@@ -35,8 +35,6 @@ class _Header(_Version):
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    FILES = FILES
-
     source: Dictionary
     target: Dictionary
     text: Text
@@ -95,9 +93,11 @@ class Vocabulary:
         content = json.dumps([self.text.style, self.text.lowercase, self.tags, sides])
         return hashlib.sha256(content.encode()).hexdigest()
 
-    def tag_id(self, slot: int) -> int:
-        assert 0 <= slot < self.tags, f"no tag {slot} among {self.tags}"
-        return SPECIAL_IDS + slot
+    def tag_ids(self, slots: Sequence[int] | None = None) -> tuple[int, ...]:
+        """Of those slots, or of all."""
+        slots = range(self.tags) if slots is None else slots
+        assert all(0 <= slot < self.tags for slot in slots), f"no tags {slots} among {self.tags}"
+        return tuple(SPECIAL_IDS + slot for slot in slots)
 
 
 def encode_file(tokens: Path, side: Dictionary) -> Sequences:

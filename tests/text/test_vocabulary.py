@@ -39,7 +39,7 @@ def test_a_classic_dictionary_holds_only_what_the_text_uses(learn):
 
 def test_special_ids_and_tags_are_not_text(learn):
     vocabulary = learn()
-    marks = [PAD, START, END, UNKNOWN, vocabulary.tag_id(0), vocabulary.tag_id(1)]
+    marks = [PAD, START, END, UNKNOWN, *vocabulary.tag_ids([0, 1])]
     assert marks == list(range(6))
     assert vocabulary.target.decode(marks + vocabulary.target.encode(["dog"])) == ["dog"]
 

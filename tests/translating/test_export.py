@@ -20,7 +20,7 @@ SOURCES, REFERENCES = map(list, zip(*pairs(12, seed=-1), strict=True))
 def score_among_open_ids(folder, variation, source, tokens):
     """An export shares out the probability of the ids that it may not emit."""
     model, _, vocabulary = load_model(folder)
-    tags, ids = [vocabulary.tag_id(0), vocabulary.tag_id(1)], vocabulary.target.encode(tokens)
+    tags, ids = list(vocabulary.tag_ids([0, 1])), vocabulary.target.encode(tokens)
     source = torch.tensor([[tags[1], *vocabulary.source.encode(source.split()), END]])
     order = Variation((0,), [(0, 1), (1, 0)][variation])
     logits = model(source, torch.tensor([[START, *ids]]), order)[0].detach()

@@ -75,7 +75,7 @@ def _train(model, settings, vocabulary, updates):
         sources, targets = [], []
         for slot, language in enumerate(("en", "fr")):
             for source, target in pairs(16, update, language):
-                tag = vocabulary.tag_id(slot)
+                (tag,) = vocabulary.tag_ids([slot])
                 sources.append([tag, *vocabulary.source.encode(source.split()), END])
                 targets.append([START, *vocabulary.target.encode(target.split()), END])
         source, target = (

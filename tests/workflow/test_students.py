@@ -1,4 +1,4 @@
-"""A real run in which one two-way teacher makes every kind of corpus for a thinned student."""
+"""Real runs of systems that start from a parent."""
 
 from stillhouse import Translator
 from stillhouse.files import read_json, read_lines, write_lines
@@ -22,6 +22,7 @@ systems:
 decodings: {{greedy: {{beam: 1}}}}
 compute: {{shards: 1, translation_threads: 1}}
 """
+RUINOUS = "{updates: 1, learning_rate: 5, select_by: loss}"
 
 
 def test_monolingual_text_gets_its_other_side_from_the_teacher(tmp_path):
@@ -53,3 +54,23 @@ def test_monolingual_text_gets_its_other_side_from_the_teacher(tmp_path):
     assert read_json(student / "settings.json")["architecture"]["decoder_layers"] == 1
     assert Translator.load(student).translate(german[:1]) != [""]
     assert "german by teacher" in (tmp_path / "results/report.html").read_text()
+
+
+def test_only_a_parent_that_learned_a_childs_orders_can_be_its_result(tmp_path):
+    write_corpus(tmp_path, "small", "town", 100)
+    for split in ("dev", "test"):
+        write_corpus(tmp_path, split, "town", 10, split)
+    (tmp_path / "my.yaml").write_text(f"""
+corpora: {{small: {{languages: [de, en], train: small, dev: dev, test: test}}}}
+{MINIATURE}
+systems:
+  plain: {{data: small}}
+  permuted: {{data: small, parent: plain, permute: true, training: &ruinous {RUINOUS}}}
+  again: {{data: small, parent: plain, training: *ruinous}}
+  longer: {{data: small, parent: permuted, permute: true, training.updates: 1}}
+""")
+    folders = [f"results/models/{name}/seed1" for name in ("permuted", "again", "longer")]
+    run(tmp_path, "--", *folders)
+    permuted, again, longer = (read_json(tmp_path / each / "history.json") for each in folders)
+    assert (permuted["chosen_updates"], again["chosen_updates"]) == ([1], [0])
+    assert longer["validations"][0]["update"] == 0
