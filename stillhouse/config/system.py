@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, fields
+from functools import partial
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from stillhouse.config.base import Label, Labels, Many, Seeds, Settings
+from stillhouse.config.merge import STAGES
 from stillhouse.model.settings import PRESETS, Architecture, Permutation, Search, Training, setting
 from stillhouse.text.settings import Text
 
@@ -25,6 +27,9 @@ class Model(Architecture):
         + ".",
     )
     layers: int | None = setting(None, "Sets the depth of both stacks.", ge=1)
+
+    def __post_init__(self) -> None:
+        """Width and heads are checked in the plan, since a parent may give either."""
 
 
 @dataclass(frozen=True)
@@ -112,13 +117,14 @@ class System(Settings):
     transfer: Literal["ft", "mxt", "mxft"] = "mxt"
     """With a helper: helper then data, both together, or helper then both."""
     oversample: bool | None = None
-    """Repeat the data to the helper's size. Unset, yes, unless the system is a teacher."""
+    """Repeat the data to the helper's size. Unset, yes, but for teachers and two-way stages."""
     domain_tags: bool = False
-    """With a helper, start each source with a token that names its corpus."""
+    """With a helper, start each source with a token that names its corpus. A child has the tags
+    of its parent, and can get no others."""
     text: Text = Text()
     """How text becomes subwords."""
     vocabulary_corpora: Many[str] = ()
-    """More corpora to learn the vocabulary on, so that systems can share one."""
+    """More parallel corpora to learn the vocabulary on, so that systems can share one."""
     model: Model = Model()
     """The architecture."""
     permute: Permute | None = None
@@ -183,21 +189,32 @@ class System(Settings):
         return {name: key for name, key in named if name}
 
 
+def _passes_differ(stage: str, system: System) -> bool:
+    """Also true where the stage has no second pass."""
+    training: Training = getattr(system, stage)
+    return bool(system.permute) or training.dropout != 0 or not training.consistency
+
+
 # Settings that do something only beside another: when they do, and what they need.
 CONDITIONAL: dict[str, tuple[Callable[[System], object], str]] = {
     **dict.fromkeys(
-        ("helper", "text", "vocabulary_corpora", "model", "permute", "training"),
+        ("helper", "text", "model", "permute", "training"),
         (lambda system: system.trains, "a system that is trained here"),
     ),
     **dict.fromkeys(
-        ("transfer", "oversample", "domain_tags"), (lambda system: system.helper, "a `helper`")
+        ("two_way", "vocabulary_corpora"),
+        (lambda s: s.trains and not s.parent, "a system that is trained from scratch"),
+    ),
+    **dict.fromkeys(("transfer", "domain_tags"), (lambda system: system.helper, "a `helper`")),
+    "oversample": (
+        lambda s: s.helper and (s.transfer != "ft" or s.two_way),
+        "a `helper` in the same stage as the data",
     ),
     "fine_tuning": (lambda s: s.helper and s.transfer != "mxt", "`transfer: ft` or `mxft`"),
-    "two_way": (lambda s: s.trains and not s.parent, "a system that is trained from scratch"),
     "over": (lambda system: system.best_of, "`best_of`"),
-    "training.consistency": (
-        lambda s: s.permute or s.training.dropout != 0 or not s.training.consistency,
-        "dropout or `permute`",
-    ),
+    **{
+        f"{stage}.consistency": (partial(_passes_differ, stage), "dropout or `permute`")
+        for stage in STAGES
+    },
     "permute.set_size": (lambda s: s.permute and s.permute.order == "set", "`order: set`"),
 }

@@ -49,7 +49,7 @@ class Distillation:
 
     def _distil(self, use: Data, teacher: Point, seed: int) -> Distil:
         corpus, backward = use.corpus or "", bool(use.back_translated_by)
-        available = self.systems.built(teacher, seed).variations
+        available = self.systems.translator(teacher, seed, corpus, backward).variations
         decoding = Decoding(4, variations=min(DEFAULT_DECODINGS["ensemble"].variations, available))
         decoding = self.systems.decodings[use.decoding] if use.decoding else decoding
         seeds = self.systems.seeds(teacher)[: decoding.seeds] if decoding.seeds > 1 else [seed]
@@ -82,8 +82,8 @@ class Distillation:
     def _check_knows_backward(self, point: Point, key: str, use: Data, seed: int) -> None:
         assert use.corpus and use.teacher
         source, target = self.config.corpora[use.corpus].languages
-        built = self.systems.built(point.links[use.teacher], seed).backward
-        if all(direction.languages != (target, source) for direction in built.directions):
+        built = self.systems.translator(point.links[use.teacher], seed, use.corpus, backward=True)
+        if not built.knows((target, source)):
             raise point.error(
                 f"{key}.back_translated_by",
                 f"`{use.teacher}` does not translate {target}-{source}. Name a system with "

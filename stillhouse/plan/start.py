@@ -31,10 +31,12 @@ class Built:
         count = min(orders.count_variations(each.permutation, each.architecture) for each in stages)
         return replace(self, models=stages, variations=count, directions=stages[0].directions)
 
-    @property
-    def backward(self) -> "Built":
-        """What it translates from target to source with, if it can."""
-        return self.after(*self.both_ways) if self.both_ways else self
+    def knows(self, languages: Languages) -> bool:
+        return any(direction.languages == languages for direction in self.directions)
+
+    def back_translator(self, languages: Languages) -> "Built":
+        """Its two-way stage stands in only for a direction that its last stage lacks."""
+        return self.after(*self.both_ways) if self.both_ways and not self.knows(languages) else self
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ def tokenised(corpus: Clean | Distil, text: Text) -> Tokenise:
 
 def _begin(point: Point, uses: dict[str, Languages], corpora: Corpora) -> Start:
     system, two_way = point.system, bool(point.system.two_way)
-    architecture = narrow(system.model, Architecture)
+    with blaming(f"systems.{point.family}.model"):
+        architecture = narrow(system.model, Architecture)
     if system.text.vocabulary != "joint":
         if architecture.tie == "all":
             raise point.error("model.tie", "`all` needs `text.vocabulary: joint`. Use `output`.")

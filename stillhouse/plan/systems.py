@@ -65,6 +65,10 @@ class Systems:
             return f"it needs variations, and `{name}` has none. Train that with `permute`."
         return None
 
+    def translator(self, point: Point, seed: int, corpus: str, backward: bool) -> Built:
+        built, (source, target) = self.built(point, seed), self.config.corpora[corpus].languages
+        return built.back_translator((target, source)) if backward else built
+
     def translation(
         self,
         point: Point,
@@ -74,9 +78,7 @@ class Systems:
         split: str,
         backward: bool = False,
     ) -> Translate:
-        built = [self.built(point, seed) for seed in seeds]
-        if backward:
-            built = [each.backward for each in built]
+        built = [self.translator(point, seed, corpus, backward) for seed in seeds]
         if decoding.variations > built[0].variations:
             raise point.error(
                 "permute",

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from stillhouse.plan.steps import Bpe, Distil, Read, Train
 from tests.plan.planning import CORPORA, plan_of, stages_of, steps_of, write_corpus
 
@@ -86,6 +88,38 @@ systems:
     (distil,) = steps_of(plan, Distil)
     published = tuple(plan.published[f"models/{name}+two-way/seed1"] for name in "ab")
     assert distil.translations[0].models == published
+
+
+@pytest.mark.parametrize("system", ["{data: back, parent: t}", "{data: back, two_way: true}"])
+def test_a_last_stage_of_the_right_direction_back_translates_itself(system):
+    plan = plan_of(f"""
+systems:
+  t: {{data: town, two_way: true}}
+  reverse: {system}
+  student: {{data: town, helper: {{corpus: country, back_translated_by: reverse}}}}
+""")
+    (distil,) = steps_of(plan, Distil)
+    assert distil.translations[0].models == (plan.published["models/reverse/seed1"],)
+
+
+def test_back_translation_takes_the_variations_of_the_stage_that_does_it():
+    plan = plan_of("""
+systems:
+  t: {data: town, two_way: true}
+  permuted: {data: town, parent: t, permute: true}
+  student: {data: town, helper: {corpus: country, back_translated_by: permuted}}
+""")
+    (distil,) = steps_of(plan, Distil)
+    assert distil.translations[0].variations == (0,)
+
+
+def test_a_child_may_restate_its_parents_heads():
+    plan = plan_of("""
+systems:
+  parent: {data: town, model: {width: 192, heads: 6}}
+  child: {data: town, parent: parent, model.heads: 6}
+""")
+    assert stages_of(plan, "child")[0].architecture == stages_of(plan, "parent")[0].architecture
 
 
 def test_a_stage_has_its_own_length_and_an_explicit_oversampling():
