@@ -40,10 +40,11 @@ def check(config: Annotated[str, typer.Argument(help="A config file or a recipe'
 def _describe_corpus(plan: "Plan", name: str) -> str:
     from stillhouse.corpora.datasets import is_url
     from stillhouse.corpora.readers import read_pairs
+    from stillhouse.corpora.settings import SPLITS
 
     corpus = plan.config.corpora[name]
     parts = ["-".join(corpus.languages), *([corpus.dataset] if corpus.dataset else [])]
-    for split in ("train", "dev", "test"):
+    for split in SPLITS:
         if (path := getattr(corpus, split)) and is_url(path):
             parts.append(f"{split} is downloaded")
         elif path:

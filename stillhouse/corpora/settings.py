@@ -20,7 +20,7 @@ class Cleaning(Settings):
     """Drop a pair that has been seen before."""
     held_out: bool | Literal["own"] = True
     """Drop a pair that shares a sentence with any dev or test set of the experiment. With `own`,
-    only with this corpus's."""
+    only with this corpus's, unless it is monolingual."""
 
 
 class Origin(Settings):

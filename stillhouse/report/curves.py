@@ -33,12 +33,8 @@ class Stage:
 
     @property
     def only_got_worse(self) -> bool:
-        """No dev score beat the parent's, on the measure that picks the checkpoint."""
-        if self.parent_bleu is None or len(self.validated_at) < 2:
-            return False
-        if self.step.training.select_by == "loss":
-            return min(self.dev_loss[1:]) >= self.dev_loss[0]
-        return max(self.dev_bleu[1:]) <= self.dev_bleu[0]
+        """No dev score beat the parent's, so its weights were kept."""
+        return self.chosen_updates == [0]
 
     @property
     def sparkline(self) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 import yaml
 
+from stillhouse.corpora.settings import SPLITS
 from stillhouse.files import read_json, sha256
 from stillhouse.plan.plan import Plan
 from stillhouse.plan.steps import Clean, Distil, Train
@@ -53,7 +54,7 @@ def checksums(plan: Plan) -> Iterator[Checksum]:
             yield Checksum(name, download.name, digest)
         if not corpus.local and not corpus.downloads:
             for path in sorted(plan.folder(corpus).iterdir()):
-                if path.stem in ("train", "dev", "test"):
+                if path.stem in SPLITS:
                     yield Checksum(name, f"{path.name} (generated)", sha256(path))
 
 
