@@ -10,8 +10,8 @@ systems:
     data: multi30k
     text: {style: classic, lowercase: true, merges: 6000}
     model: {preset: tiny}
-    two_way: {epochs: 14, consistency: null, dropout: 0.15, learning_rate: 0.007}
-    training: {epochs: 24, consistency: 2, dropout: 0.2, learning_rate: 0.006, select_by: loss}
+    two_way: {epochs: 24, consistency: null, dropout: 0.15, learning_rate: 0.007}
+    training: {epochs: 56, consistency: 2, dropout: 0.2, learning_rate: 0.006, select_by: loss}
     score_on: [dev, test]
 
 decodings:
@@ -27,5 +27,3 @@ tables:
     published:
       tokenised_bleu: {columns: multi30k, rows: {tiny: 41.02}}
     note: "Published: the text-only Transformer-Tiny of Revisit-MMT."
-
-compute: {training_threads: 1, translation_threads: 1}
