@@ -55,7 +55,30 @@ systems:
         decoder-only: {permute.encoder_pools: [1, 1, 1, 1]}
         plain-start: {parent: start, training.epochs: 13}
 
-  # The best of those on dev, and plain training with the same tuning. Only these see the test set.
+  # Three times as long, with the dropout and weight decay that suit that.
+  long-plain:
+    training: &long {epochs: 75, dropout: 0.3, weight_decay: 0.3}
+    decodings: beam
+    grid:
+      with:
+        nothing: {}
+        dropout-0.4: {training.dropout: 0.4}
+        twice-as-long: {training.epochs: 150}
+  long-permuted:
+    training: *long
+    permute: true
+    decodings: [beam, ensemble]
+    grid:
+      with:
+        nothing: {}
+        dropout-0.4: {training.dropout: 0.4}
+        twice-as-long: {training.epochs: 150}
+        dropout-0.2: {training.dropout: 0.2}
+        set-order: {permute.order: set}
+        decoder-only: {permute.encoder_pools: [1, 1, 1, 1]}
+        post-norm: {model.norm: post}
+
+  # The best short design, and plain training with the same tuning. Only these see the test set.
   finalist:
     seeds: [1, 2, 3]
     training.weight_decay: 0.3
@@ -112,6 +135,17 @@ tables:
       Plain: {family: plain}
       One variation: {family: permuted, decoding: beam}
       Ensemble: {family: permuted, decoding: [ensemble, four]}
+    metrics: bleu
+    best: row
+    interval: false
+  longer:
+    title: Permutation with longer training
+    where: {family: [long-plain, long-permuted]}
+    rows: with
+    columns:
+      Plain: {family: long-plain}
+      One variation: {family: long-permuted, decoding: beam}
+      Ensemble: {family: long-permuted, decoding: ensemble}
     metrics: bleu
     best: row
     interval: false
