@@ -205,10 +205,8 @@ CONDITIONAL: dict[str, tuple[Callable[[System], object], str]] = {
         ("two_way", "vocabulary_corpora"),
         (lambda s: s.trains and not s.parent, "a system that is trained from scratch"),
     ),
-    **dict.fromkeys(("transfer", "domain_tags"), (lambda system: system.helper, "a `helper`")),
-    "oversample": (
-        lambda s: s.helper and (s.transfer != "ft" or s.two_way),
-        "a `helper` in the same stage as the data",
+    **dict.fromkeys(
+        ("transfer", "oversample", "domain_tags"), (lambda system: system.helper, "a `helper`")
     ),
     "fine_tuning": (lambda s: s.helper and s.transfer != "mxt", "`transfer: ft` or `mxft`"),
     "over": (lambda system: system.best_of, "`best_of`"),

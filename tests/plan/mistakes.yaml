@@ -115,5 +115,3 @@
   message: "systems.a.two_way.consistency: this needs dropout or `permute`"
 - config: "systems: {a: {data: town}, b: {data: town, parent: a, vocabulary_corpora: country}}"
   message: "systems.b.vocabulary_corpora: this needs a system that is trained from scratch"
-- config: "systems: {a: {data: town, helper: country, transfer: ft, oversample: true}}"
-  message: "systems.a.oversample: this needs a `helper` in the same stage as the data"
