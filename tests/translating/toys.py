@@ -54,7 +54,10 @@ def make_model(folder, updates=0, seed=1, permutation=PERMUTED, text=None, words
         longest_source=3,
     )
     if updates:
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)  # so that the number of cores does not change its rounding
         _train(model, settings, vocabulary, updates)
+        torch.set_num_threads(threads)
     save_model(folder, model, settings, vocabulary)
     return folder
 
