@@ -1,4 +1,4 @@
-"""Runs Stillhouse and its peers in turn, and prints a Markdown table of ratios and targets."""
+"""Runs Stillhouse and its peers in turn, and prints a Markdown table of speeds and ratios."""
 
 import argparse
 import subprocess
@@ -53,7 +53,8 @@ def main() -> None:
 def _measure(bench: Bench, name: str, path: Path) -> None:
     result = Result(_machine(bench, "cuda" if name == "gpu" else "cpu"), [])
     for comparison in ROWS[name](bench):
-        say(f"{comparison.work}: {comparison.ratio:.2f} against {comparison.other.name}")
+        if comparison.other:
+            say(f"{comparison.work}: {comparison.ratio:.2f} against {comparison.other.name}")
         result.comparisons.append(comparison)
         result.save(path)
 

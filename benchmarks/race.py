@@ -97,7 +97,7 @@ class _Worker:
             raise self.failure() from None
 
     def failure(self) -> UserError:
-        return UserError(f"{self.name} stopped. Its last words:\n{self.log.read_text()[-3000:]}")
+        return UserError(f"{self.name} stopped. Its log ends:\n{self.log.read_text()[-3000:]}")
 
 
 @contextmanager

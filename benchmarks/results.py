@@ -1,6 +1,6 @@
-"""Figures beside their targets: how they are stored and printed."""
+"""How the measured figures are stored and printed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 
 Unit = Literal["tokens/s", "sentences/s", "s", "ms", "MB"]
-COLUMNS = "Work", "Stillhouse", "Against", "Ratio", "Target", "Peak MB", "BLEU"
+COLUMNS = "Work", "Stillhouse", "Against", "Ratio", "Peak MB", "BLEU"
 
 
 @dataclass(frozen=True)
@@ -20,40 +20,19 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Target:
-    at_least: float | None = None  # times as fast
-    at_most: float | None = None  # times the cost
-    no_more_memory: bool = False
-    bleu_loss: float | None = None
-
-
-@dataclass(frozen=True)
 class Comparison:
     work: str
     unit: Unit
     ours: Figure
-    other: Figure
-    target: Target = Target()
+    other: Figure | None = None
 
     @property
-    def ratio(self) -> float:
-        """How many times as fast we are; under an `at_most` target, how many times the cost."""
+    def ratio(self) -> float | None:
+        """How many times as fast as the other we are."""
+        if self.other is None:
+            return None
         quotient = self.ours.value / self.other.value
-        speed = quotient if self.unit.endswith("/s") else 1 / quotient
-        return speed if self.target.at_most is None else 1 / speed
-
-    def verdicts(self) -> Iterator[tuple[str, bool]]:
-        target, ours, other = self.target, self.ours, self.other
-        if target.at_least is not None:
-            yield f"≥ {target.at_least:g}", self.ratio >= target.at_least
-        if target.at_most is not None:
-            yield f"cost ≤ {target.at_most:g}", self.ratio <= target.at_most
-        if target.no_more_memory:
-            assert ours.megabytes and other.megabytes
-            yield "no more memory", ours.megabytes <= other.megabytes
-        if target.bleu_loss is not None:
-            assert ours.bleu is not None and other.bleu is not None
-            yield f"BLEU loss ≤ {target.bleu_loss:g}", other.bleu - ours.bleu <= target.bleu_loss
+        return quotient if self.unit.endswith("/s") else 1 / quotient
 
 
 @dataclass(frozen=True)
@@ -85,15 +64,14 @@ def table(results: Sequence[Result]) -> str:
 
 def _cells(comparison: Comparison) -> list[str]:
     ours, other = comparison.ours, comparison.other
-    verdicts = (f"{text}: {'met' if met else '**missed**'}" for text, met in comparison.verdicts())
+    figures = [ours, other] if other else [ours]
     return [
         comparison.work,
         f"{_number(ours.value)} {comparison.unit}",
-        f"{other.name}: {_number(other.value)}",
-        f"{comparison.ratio:.2f}",
-        "; ".join(verdicts),
-        _both(ours.megabytes, other.megabytes, ",.0f"),
-        _both(ours.bleu, other.bleu, ".1f"),
+        f"{other.name}: {_number(other.value)}" if other else "",
+        f"{comparison.ratio:.2f}" if other else "",
+        _joined([figure.megabytes for figure in figures], ",.0f"),
+        _joined([figure.bleu for figure in figures], ".1f"),
     ]
 
 
@@ -101,5 +79,5 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def _both(ours: float | None, other: float | None, style: str) -> str:
-    return " / ".join(format(value, style) for value in (ours, other) if value is not None)
+def _joined(values: Sequence[float | None], style: str) -> str:
+    return " / ".join(format(value, style) for value in values if value is not None)

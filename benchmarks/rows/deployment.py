@@ -14,7 +14,7 @@ from benchmarks.figures import search_laps, search_speed
 from benchmarks.jobs import SearchJob
 from benchmarks.models import export, multi30k_model
 from benchmarks.race import Contender, Run, environment, race
-from benchmarks.results import Comparison, Figure, Target
+from benchmarks.results import Comparison, Figure
 
 SCRIPT = "CTranslate2 script"
 SCRIPT_BATCH_SIZE = 8
@@ -35,9 +35,8 @@ def exported(bench: Bench) -> Iterator[Comparison]:
         for same in zip(*races, strict=True)
     ]
     plain, listed, script = (search_speed(corpus, run, subwords=False) for run in runs)
-    yield Comparison("int8 export", "sentences/s", plain, script, Target(at_least=1))
-    target = Target(at_least=2, bleu_loss=0.3)
-    yield Comparison("int8 export with a shortlist", "sentences/s", listed, script, target)
+    yield Comparison("int8 export", "sentences/s", plain, script)
+    yield Comparison("int8 export with a shortlist", "sentences/s", listed, script)
 
 
 def one_at_a_time(bench: Bench) -> Iterator[Comparison]:

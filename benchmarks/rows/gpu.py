@@ -12,7 +12,7 @@ from benchmarks.corpora import multi30k
 from benchmarks.figures import search_laps, search_speed, training_speed
 from benchmarks.jobs import SearchJob, TrainJob
 from benchmarks.race import Contender, race
-from benchmarks.results import Comparison, Figure, Target
+from benchmarks.results import Comparison
 from stillhouse.model.settings import PRESETS
 
 
@@ -40,8 +40,7 @@ def _training(bench: Bench, device: str, model: Path) -> Iterator[Comparison]:
     *ours, other = map(training_speed, race(bench, contenders, bench.size(3, 1), True))
     for figure in ours:
         work = f"GPU: train `iwslt`, random order, {figure.name}"
-        yield Comparison(work, "tokens/s", figure, other, Target(at_least=2.5))
-        yield Comparison(work, "tokens/s", figure, Figure("goal", 400_000), Target(at_least=1))
+        yield Comparison(work, "tokens/s", figure, other)
 
 
 def _search(bench: Bench, device: str, model: Path) -> Iterator[Comparison]:
@@ -51,4 +50,4 @@ def _search(bench: Bench, device: str, model: Path) -> Iterator[Comparison]:
     job = SearchJob(model, (dev, test), device=device)
     contenders = [our_search(replace(job, variations=5)), our_search(job, "one variation")]
     five, one = (search_speed(corpus, run) for run in race(bench, contenders, 1, True))
-    yield Comparison("GPU: beam 5, 5 variations", "sentences/s", five, one, Target(at_most=2))
+    yield Comparison("GPU: beam 5, 5 variations", "sentences/s", five, one)

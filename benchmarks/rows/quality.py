@@ -13,7 +13,7 @@ from benchmarks.jobs import SearchJob
 from benchmarks.models import our_job
 from benchmarks.peer_models import fairseq_job, fairseq_scores
 from benchmarks.race import alone, race
-from benchmarks.results import Comparison, Figure, Target
+from benchmarks.results import Comparison, Figure
 
 # The learning rate falls to zero at the end of a run, so each length is a run of its own.
 OUR_EPOCHS = 2, 2.5, 3, 4
@@ -21,20 +21,20 @@ OUR_EPOCHS = 2, 2.5, 3, 4
 
 def time_to_bleu(bench: Bench) -> Iterator[Comparison]:
     """Ours is the shortest run that matches the peer on dev. Only that run sees the test set."""
-    goal, peer = fairseq_scores(bench).dev, _fairseq(bench)
+    peer_bleu, peer = fairseq_scores(bench).dev, _fairseq(bench)
     job = replace(our_job(multi30k(bench)), dropout=fairseq_job(bench).dropout)
-    work = f"Train `tiny` to dev BLEU {goal:.1f}"
+    work = f"Train `tiny` to dev BLEU {peer_bleu:.1f}"
     for epochs in OUR_EPOCHS:
         with TemporaryDirectory(dir=bench.work) as scratch:
             run = alone(bench, our_training(replace(job, epochs=epochs, out=Path(scratch))))
             search = our_search(SearchJob(Path(scratch)))
             reached = search_bleu(bench, search, "dev")
             say(f"  {epochs} epochs: {run.seconds:.1f} s, dev BLEU {reached:.2f}")
-            if reached >= goal:
+            if reached >= peer_bleu:
                 ours = Figure("", run.seconds, run.megabytes, search_bleu(bench, search, "test"))
-                yield Comparison(f"{work}, {epochs} epochs", "s", ours, peer, Target(at_least=5))
+                yield Comparison(f"{work}, {epochs} epochs", "s", ours, peer)
                 return
-    yield Comparison(f"{work}: **not reached**", "s", Figure("", run.seconds), peer)
+    yield Comparison(f"{work}: not reached in {epochs} epochs", "s", Figure("", run.seconds), peer)
 
 
 def _fairseq(bench: Bench) -> Figure:

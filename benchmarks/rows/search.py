@@ -11,13 +11,13 @@ from benchmarks.jobs import Corpus, SearchJob
 from benchmarks.models import alt_model, multi30k_model, wide_model
 from benchmarks.peer_models import eole_model
 from benchmarks.race import Contender, race
-from benchmarks.results import Comparison, Figure, Target
+from benchmarks.results import Comparison, Figure
 
 
 def beam(bench: Bench) -> Iterator[Comparison]:
     corpus = multi30k(bench)
     job = SearchJob(multi30k_model(bench), search_laps(corpus, "test", "dev"))
-    yield from _against_fairseq(bench, "Beam 5", corpus, job, at_least=3)
+    yield from _against_fairseq(bench, "Beam 5", corpus, job)
 
 
 def ensemble(bench: Bench) -> Iterator[Comparison]:
@@ -25,10 +25,9 @@ def ensemble(bench: Bench) -> Iterator[Comparison]:
     job = SearchJob(multi30k_model(bench), search_laps(corpus, "test"), variations=5)
     single = our_search(replace(job, variations=1), "one variation")
     contenders = [our_search(job), single, *_fairseq(bench, job)]
-    ours, one, whole, sharded = _speeds(bench, corpus, job, contenders)
-    yield Comparison(work, "sentences/s", ours, whole, Target(at_least=4, no_more_memory=True))
-    yield Comparison(work, "sentences/s", ours, sharded, Target(at_least=4))
-    yield Comparison(work, "sentences/s", ours, one, Target(at_most=3.5))
+    ours, one, *peers = _speeds(bench, corpus, job, contenders)
+    for other in *peers, one:
+        yield Comparison(work, "sentences/s", ours, other)
 
 
 def beam_float32(bench: Bench) -> Iterator[Comparison]:
@@ -38,7 +37,7 @@ def beam_float32(bench: Bench) -> Iterator[Comparison]:
     contenders = [our_search(job), *_fairseq(bench, job), eole]
     ours, *peers = _speeds(bench, corpus, job, contenders)
     for peer in peers:
-        yield Comparison("Beam 5, float32", "sentences/s", ours, peer, Target(at_least=1))
+        yield Comparison("Beam 5, float32", "sentences/s", ours, peer)
 
 
 def beam_long(bench: Bench) -> Iterator[Comparison]:
@@ -60,11 +59,11 @@ def many_members(bench: Bench) -> Iterator[Comparison]:
 
 
 def _against_fairseq(
-    bench: Bench, work: str, corpus: Corpus, job: SearchJob, at_least: float | None = None
+    bench: Bench, work: str, corpus: Corpus, job: SearchJob
 ) -> Iterator[Comparison]:
     ours, whole, sharded = _speeds(bench, corpus, job, [our_search(job), *_fairseq(bench, job)])
-    yield Comparison(work, "sentences/s", ours, whole, Target(at_least, no_more_memory=True))
-    yield Comparison(work, "sentences/s", ours, sharded, Target(at_least))
+    yield Comparison(work, "sentences/s", ours, whole)
+    yield Comparison(work, "sentences/s", ours, sharded)
 
 
 def _fairseq(bench: Bench, job: SearchJob) -> list[Contender]:

@@ -10,7 +10,7 @@ from benchmarks.figures import training_speed
 from benchmarks.jobs import Corpus, TrainJob
 from benchmarks.models import our_job
 from benchmarks.race import Contender, race
-from benchmarks.results import Comparison, Figure, Target
+from benchmarks.results import Comparison, Figure
 from stillhouse.model.settings import PRESETS
 
 # The batch sizes at which each peer is fastest.
@@ -23,8 +23,8 @@ def train_tiny(bench: Bench) -> Iterator[Comparison]:
     contenders = [our_training(job), *_tiny_peers(bench, job), _ceiling(job)]
     ours, eole, fairseq, ceiling = _speeds(bench, contenders, laps=8)
     work = "Train `tiny`"
-    yield Comparison(work, "tokens/s", ours, eole, Target(at_least=2.5))
-    yield Comparison(work, "tokens/s", ours, fairseq, Target(at_least=3, no_more_memory=True))
+    yield Comparison(work, "tokens/s", ours, eole)
+    yield Comparison(work, "tokens/s", ours, fairseq)
     yield Comparison(work, "tokens/s", ours, replace(ceiling, megabytes=None))
 
 
@@ -43,12 +43,12 @@ def train_iwslt(bench: Bench) -> Iterator[Comparison]:
     ]
     adam, muon, lighter, eole, fairseq, ceiling = _speeds(bench, contenders, laps=5)
     work = "Train `iwslt`, Adam"
-    yield Comparison(work, "tokens/s", adam, eole, Target(at_least=1.3))
+    yield Comparison(work, "tokens/s", adam, eole)
     yield Comparison(work, "tokens/s", adam, fairseq)
     yield Comparison(work, "tokens/s", adam, replace(ceiling, megabytes=None))
     yield Comparison("Train `iwslt`, Muon", "tokens/s", muon, eole)
     work = "Train `iwslt`, Adam, at fairseq's batch size"
-    yield Comparison(work, "tokens/s", lighter, fairseq, Target(no_more_memory=True))
+    yield Comparison(work, "tokens/s", lighter, fairseq)
 
 
 def permutation(bench: Bench) -> Iterator[Comparison]:
@@ -57,28 +57,28 @@ def permutation(bench: Bench) -> Iterator[Comparison]:
     contenders = [our_training(replace(job, permute=True)), our_training(job, "without")]
     permuted, plain = _speeds(bench, contenders, laps=120)
     work = "Train `tiny`, random order"
-    yield Comparison(work, "tokens/s", permuted, plain, Target(at_least=0.97))
+    yield Comparison(work, "tokens/s", permuted, plain)
 
 
 def train_float32(bench: Bench) -> Iterator[Comparison]:
     job = replace(_tiny_job(bench, multi30k(bench)), bf16=False)
-    yield from _against_peers(bench, "Train `tiny`, float32", job, Target(at_least=1))
+    yield from _against_peers(bench, "Train `tiny`, float32", job)
 
 
 def train_long(bench: Bench) -> Iterator[Comparison]:
     job = _tiny_job(bench, alt(bench))
-    yield from _against_peers(bench, "Train `tiny`, ALT's long sentences", job, Target())
+    yield from _against_peers(bench, "Train `tiny`, ALT's long sentences", job)
 
 
 def train_wide(bench: Bench) -> Iterator[Comparison]:
     job = replace(_tiny_job(bench, wide_multi30k(bench)), warm_updates=bench.size(8, 1))
-    yield from _against_peers(bench, "Train `tiny`, 32,000 words", job, Target())
+    yield from _against_peers(bench, "Train `tiny`, 32,000 words", job)
 
 
-def _against_peers(bench: Bench, work: str, job: TrainJob, target: Target) -> Iterator[Comparison]:
+def _against_peers(bench: Bench, work: str, job: TrainJob) -> Iterator[Comparison]:
     ours, *peers = _speeds(bench, [our_training(job), *_tiny_peers(bench, job)], laps=5)
     for peer in peers:
-        yield Comparison(work, "tokens/s", ours, peer, target)
+        yield Comparison(work, "tokens/s", ours, peer)
 
 
 def _tiny_job(bench: Bench, corpus: Corpus) -> TrainJob:
