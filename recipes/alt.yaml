@@ -249,7 +249,7 @@ tables:
     published:
       bleu:
         columns: [vi-en/HE, vi-en/EH, en-vi/HE, en-vi/EH, hi-en/HE, hi-en/EH, en-hi/HE, en-hi/EH]
-        rows:  # only the figures that our copy of the paper gives for sure
+        rows:  # only the figures that our copy of the paper gives unambiguously
           200k:  [21.3, 20.2, 27.1, 28.0, 16.3, 15.2, null, null]
           500k:  [null, null, null, null, 17.2, null, null, 17.5]
           1500k: [18.9, 14.1, 22.7, 23.1, 16.7,  9.6, 13.9, 18.0]

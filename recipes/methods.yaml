@@ -1,4 +1,4 @@
-# What each method is worth, on 4,000 Multi30k pairs (Elliott et al.; for non-commercial research).
+# Ablations of each method, on 4,000 Multi30k pairs (Elliott et al.; for non-commercial research).
 # Everything is compared on dev, at 2,050 updates unless it says otherwise. docs/results.md has
 # the tables.
 output: results/methods
@@ -78,7 +78,7 @@ systems:
         decoder-only: {permute.encoder_pools: [1, 1, 1, 1]}
         post-norm: {model.norm: post}
 
-  # The best short design, and plain training with the same tuning. Only these see the test set.
+  # Decoder-only permutation against equally tuned plain training. Only these are scored on test.
   finalist:
     seeds: [1, 2, 3]
     training.weight_decay: 0.3

@@ -1,5 +1,5 @@
 # Both methods on real text: Multi30k German-English (Elliott et al.; for non-commercial research).
-# 4,000 of its training pairs play the low-resource corpus, and the other 25,000 the helper.
+# 4,000 of its training pairs are the low-resource corpus, and the other 25,000 the auxiliary one.
 # The test set is test2016.
 
 output: results/multi30k
