@@ -21,6 +21,7 @@ rule all:
     localrule: True
 
 
+include: "rules/common.smk"
 include: "rules/corpora.smk"
 include: "rules/text.smk"
 include: "rules/train.smk"

@@ -9,14 +9,14 @@ from pathlib import Path
 from benchmarks.bench import Bench
 from benchmarks.jobs import MERGES, Corpus
 from stillhouse.corpora.datasets import read_origin, remotes
-from stillhouse.corpora.download import fetch
+from stillhouse.corpora.datasets.download import fetch
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import write_pairs
 from stillhouse.corpora.readers import read_pairs
 from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
+from stillhouse.evaluation.scoring import corpus_bleu
 from stillhouse.files import read_lines, write_lines
-from stillhouse.scoring import corpus_bleu
 from stillhouse.text.dictionary import Dictionary
 from stillhouse.text.settings import Text
 from stillhouse.text.tokeniser import Tokeniser, tokenise_file

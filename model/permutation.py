@@ -13,7 +13,7 @@ def natural_order(architecture: Architecture) -> Variation:
 
 
 def check(permutation: Permutation, architecture: Architecture) -> None:
-    """Raises ValueError, with the mend, if the permutation does not fit the architecture."""
+    """Raises ValueError, with the fix, if the permutation does not fit the architecture."""
     natural = natural_order(architecture)
     for stack, pools in zip(("encoder", "decoder"), _pools(permutation, architecture), strict=True):
         depth = len(getattr(natural, stack))

@@ -136,7 +136,7 @@ class Stack(nn.Module):
             x = self.layers[index](x, memory, mask, dropout)
         return self.norm(x)
 
-    def thin_out(self, depth: int) -> None:
+    def prune(self, depth: int) -> None:
         """Keeps that many layers, evenly spaced, beginning with the first."""
         step = (len(self.layers) - 1) / max(1, depth - 1)
         self.layers = nn.ModuleList(self.layers[round(n * step)] for n in range(depth))

@@ -60,7 +60,7 @@ systems:
     training: &long {epochs: 75, dropout: 0.3, weight_decay: 0.3}
     decodings: beam
     grid:
-      with:
+      with: &tunings
         nothing: {}
         dropout-0.4: {training.dropout: 0.4}
         twice-as-long: {training.epochs: 150}
@@ -70,9 +70,7 @@ systems:
     decodings: [beam, ensemble]
     grid:
       with:
-        nothing: {}
-        dropout-0.4: {training.dropout: 0.4}
-        twice-as-long: {training.epochs: 150}
+        <<: *tunings
         dropout-0.2: {training.dropout: 0.2}
         set-order: {permute.order: set}
         decoder-only: {permute.encoder_pools: [1, 1, 1, 1]}

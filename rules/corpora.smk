@@ -1,55 +1,30 @@
-rule download:
-    """Fetch one file, from the mirror if it has it, and verify it."""
-    input:
-        experiment.needs,
+# Fetch one file, from the mirror if it has it, and verify it.
+use rule local_step as download with:
     output:
         experiment.done("download"),
     log:
         experiment.log("download"),
-    localrule: True
-    threads: 1
     resources:
         mem_mb=500,
         runtime=60,
-    params:
-        command=experiment.command("download"),
-    shell:
-        "{params.command} --log {log:q}"
 
 
-rule read:
-    """Read a corpus as plain pairs, and split off dev and test sets if it has none."""
+# Read a corpus as plain pairs, and split off dev and test sets if it has none.
+use rule local_step as read with:
     input:
-        experiment.needs,
+        downloads=experiment.input("downloads"),
     output:
         experiment.done("read"),
     log:
         experiment.log("read"),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=30,
-    params:
-        command=experiment.command("read"),
-    shell:
-        "{params.command} --log {log:q}"
 
 
-rule clean:
-    """Sample the training pairs, and drop the bad ones and those that dev or test has."""
+# Sample the training pairs, and drop the bad ones and those that dev or test has.
+use rule local_step as clean with:
     input:
-        experiment.needs,
+        corpus=experiment.input("corpus"),
+        held_out=experiment.input("held_out"),
     output:
         experiment.done("clean"),
     log:
         experiment.log("clean"),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=30,
-    params:
-        command=experiment.command("clean"),
-    shell:
-        "{params.command} --log {log:q}"

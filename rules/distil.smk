@@ -1,36 +1,20 @@
-rule distil:
-    """Join a teacher's shards, or an outside system's file, into a corpus."""
+# Join a teacher's shards, or an outside system's file, into a corpus.
+use rule local_step as distil with:
     input:
-        experiment.needs,
+        corpus=experiment.input("corpus"),
+        translations=experiment.input("translations"),
     output:
         experiment.done("distil"),
     log:
         experiment.log("distil"),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=30,
-    params:
-        command=experiment.command("distil"),
-    shell:
-        "{params.command} --log {log:q}"
 
 
-rule choose:
-    """Take the teacher whose student is best on dev."""
+# Take the teacher whose student is best on dev.
+use rule local_step as choose with:
     input:
-        experiment.needs,
+        teachers=experiment.input("teachers"),
+        student_scores=experiment.input("student_scores"),
     output:
         experiment.done("choose"),
     log:
         experiment.log("choose"),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=30,
-    params:
-        command=experiment.command("choose"),
-    shell:
-        "{params.command} --log {log:q}"

@@ -1,7 +1,8 @@
 rule translate:
     """Translate a test set, or one shard of a corpus that is being distilled."""
     input:
-        experiment.needs,
+        models=experiment.input("models"),
+        corpus=experiment.input("corpus"),
     output:
         experiment.done("translate"),
     log:
@@ -12,25 +13,16 @@ rule translate:
         runtime=120,
         gpu=experiment.gpus,
     params:
-        command=experiment.command("translate"),
+        command=experiment.command,
     shell:
         "{params.command} --log {log:q}"
 
 
-rule score:
-    """BLEU and chrF against the untouched references."""
+# BLEU and chrF against the untouched references.
+use rule local_step as score with:
     input:
-        experiment.needs,
+        translation=experiment.input("translation"),
     output:
         experiment.done("score"),
     log:
         experiment.log("score"),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=30,
-    params:
-        command=experiment.command("score"),
-    shell:
-        "{params.command} --log {log:q}"

@@ -1,55 +1,32 @@
-rule tokenise:
-    """Moses tokenisation of both sides."""
+# Moses tokenisation of both sides.
+use rule local_step as tokenise with:
     input:
-        experiment.needs,
+        corpus=experiment.input("corpus"),
     output:
         experiment.done("tokenise"),
     log:
         experiment.log("tokenise"),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=30,
-    params:
-        command=experiment.command("tokenise"),
-    shell:
-        "{params.command} --log {log:q}"
 
 
-rule bpe:
-    """Learn the merges and the dictionaries."""
+# Learn the merges and the dictionaries.
+use rule local_step as bpe with:
     input:
-        experiment.needs,
+        corpora=experiment.input("corpora"),
     output:
         experiment.done("bpe"),
     log:
         experiment.log("bpe"),
-    localrule: True
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=60,
-    params:
-        command=experiment.command("bpe"),
-    shell:
-        "{params.command} --log {log:q}"
 
 
-rule encode:
-    """Turn tokens into subword ids."""
+# Turn tokens into subword ids.
+use rule local_step as encode with:
     input:
-        experiment.needs,
+        corpus=experiment.input("corpus"),
+        vocabulary=experiment.input("vocabulary"),
     output:
         experiment.done("encode"),
     log:
         experiment.log("encode"),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=2000,
-        runtime=30,
-    params:
-        command=experiment.command("encode"),
-    shell:
-        "{params.command} --log {log:q}"

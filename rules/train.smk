@@ -1,7 +1,10 @@
 rule train:
     """One stage of any system: baseline, teacher or student."""
     input:
-        experiment.needs,
+        vocabulary=experiment.input("vocabulary"),
+        mix=experiment.input("mix"),
+        dev=experiment.input("dev"),
+        parent=experiment.input("parent"),
     output:
         experiment.done("train"),
     log:
@@ -12,44 +15,28 @@ rule train:
         runtime=240,
         gpu=experiment.gpus,
     params:
-        command=experiment.command("train"),
+        command=experiment.command,
     shell:
         "{params.command} --log {log:q}"
 
 
-rule adopt:
-    """Take in a model folder from outside the experiment."""
-    input:
-        experiment.needs,
+# Import a model folder from outside the experiment.
+use rule local_step as adopt with:
     output:
         experiment.done("adopt"),
     log:
         experiment.log("adopt"),
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=30,
-    params:
-        command=experiment.command("adopt"),
-    shell:
-        "{params.command} --log {log:q}"
 
 
-rule export:
-    """Make an int8 CTranslate2 model."""
+# Make an int8 CTranslate2 model.
+use rule local_step as export with:
     input:
-        experiment.needs,
+        model=experiment.input("model"),
+        shortlist=experiment.input("shortlist"),
     output:
         experiment.done("export"),
     log:
         experiment.log("export"),
-    localrule: True
-    threads: 1
     resources:
         mem_mb=4000,
         runtime=30,
-    params:
-        command=experiment.command("export"),
-    shell:
-        "{params.command} --log {log:q}"

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stillhouse.translator import Translator
+    from stillhouse.translation.translator import Translator
 
 __all__ = ["Translator"]
 
@@ -11,7 +11,7 @@ __all__ = ["Translator"]
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that the command line and the Snakefile start quickly.
     if name == "Translator":
-        from stillhouse.translator import Translator
+        from stillhouse.translation.translator import Translator
 
         return Translator
     raise AttributeError(f"module 'stillhouse' has no attribute {name!r}")

@@ -1,4 +1,4 @@
-from stillhouse.cli import main
+from stillhouse.commands.main import main
 
 if __name__ == "__main__":
     main()

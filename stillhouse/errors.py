@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 
 class UserError(ValueError):
-    """Something the user can mend. The message names the file, line or key, and the mend."""
+    """Something the user can fix. The message names the file, line or key, and the fix."""
 
 
 @contextmanager
-def blaming(key: str) -> Iterator[None]:
-    """Puts the config's key before the message of any mistake found inside."""
+def error_context(key: str = "") -> Iterator[None]:
+    """Makes a ValueError from inside a UserError, with the config's key before its message."""
     try:
         yield
     except ValueError as error:
-        raise UserError(f"{key}: {error}") from None
+        raise UserError(f"{key}: {error}" if key else str(error)) from None

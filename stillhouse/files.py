@@ -43,6 +43,11 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def digest(value: Any, length: int = 12) -> str:
+    """The start of the SHA-256 of a value's JSON."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:length]
+
+
 @contextmanager
 def staged_folder(folder: Path) -> Iterator[Path]:
     """Yields a folder that becomes `folder`, which must be absent or empty, on success only."""

@@ -17,3 +17,20 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("needs the real corpora: set STILLHOUSE_TEST_DATA to their folder")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """A permuted model that puts number words into English, or with its second tag into French."""
+    from tests.backends.toys import make_model
+
+    return make_model(tmp_path_factory.mktemp("toy") / "a model", updates=400)
+
+
+@pytest.fixture(scope="session")
+def toy_export(toy, tmp_path_factory):
+    from stillhouse.backends.export import export_model
+
+    out = tmp_path_factory.mktemp("export")
+    export_model(toy, out)
+    return out

@@ -1,6 +1,6 @@
 from stillhouse.files import read_json, write_json
 from stillhouse.plan.steps import Choose
-from stillhouse.running.job import Job, run_step
+from stillhouse.running.job import Job
 from stillhouse.running.publish import copy_files
 
 
@@ -11,7 +11,3 @@ def choose(job: Job[Choose]) -> None:
     winner = bleu.index(max(bleu))
     copy_files(job.folder(job.step.teachers[winner]), job.out)
     write_json(job.out / "choice.json", {"winner": winner, "dev_bleu": bleu})
-
-
-if __name__ == "__main__":
-    run_step(choose)

@@ -1,6 +1,6 @@
 from stillhouse.corpora import cleaning
 from stillhouse.plan.steps import Clean
-from stillhouse.running.job import Job, run_step
+from stillhouse.running.job import Job
 
 
 def clean(job: Job[Clean]) -> None:
@@ -8,7 +8,3 @@ def clean(job: Job[Clean]) -> None:
     total = sum(1 for _ in job.pairs(step.corpus))
     pairs = cleaning.sample(job.pairs(step.corpus), total, step.sample, step.skip)
     cleaning.clean(pairs, step.languages, step.cleaning, job.held_out(step), job.out)
-
-
-if __name__ == "__main__":
-    run_step(clean)

@@ -1,6 +1,6 @@
-from stillhouse import distillation
+from stillhouse.corpora import distilled as distillation
 from stillhouse.plan.steps import Distil, LocalFile
-from stillhouse.running.job import Job, run_step
+from stillhouse.running.job import Job
 
 
 def distil(job: Job[Distil]) -> None:
@@ -16,7 +16,3 @@ def distil(job: Job[Distil]) -> None:
     distillation.write_corpus(pairs, lines, step.languages, held_out, job.out, step.backward)
     if step.replaces_references:
         distillation.write_closeness(pairs, lines, step.languages[1], job.out)
-
-
-if __name__ == "__main__":
-    run_step(distil)

@@ -1,5 +1,5 @@
 from stillhouse.plan.steps import Encode
-from stillhouse.running.job import Job, run_step
+from stillhouse.running.job import Job
 from stillhouse.text.vocabulary import Vocabulary, encode_file
 
 
@@ -8,7 +8,3 @@ def encode(job: Job[Encode]) -> None:
     source, target = job.plan.sides(job.step.corpus)
     encode_file(source, vocabulary.source).save(job.out / "source")
     encode_file(target, vocabulary.target).save(job.out / "target")
-
-
-if __name__ == "__main__":
-    run_step(encode)

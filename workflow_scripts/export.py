@@ -1,7 +1,7 @@
-from stillhouse.export import export_model
+from stillhouse.backends.export import export_model
 from stillhouse.model.sequences import Sequences
 from stillhouse.plan.steps import Export
-from stillhouse.running.job import Job, run_step
+from stillhouse.running.job import Job
 
 
 def export(job: Job[Export]) -> None:
@@ -11,7 +11,3 @@ def export(job: Job[Export]) -> None:
 
     shortlist = (side("source"), side("target")) if job.step.shortlist else None
     export_model(job.folder(job.step.model), job.out, shortlist=shortlist)
-
-
-if __name__ == "__main__":
-    run_step(export)

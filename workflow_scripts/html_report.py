@@ -1,11 +1,6 @@
 from stillhouse.plan.plan import Plan
-from stillhouse.report.page import write_report
-from stillhouse.running.job import run_output
+from stillhouse.report.html.page import write_report
 
 
-def html_report(plan: Plan, name: str) -> None:
-    write_report(plan, plan.output / f"{name}.html")
-
-
-if __name__ == "__main__":
-    run_output(html_report)
+def html_report(plan: Plan, path: str) -> None:
+    write_report(plan, plan.output / path)

@@ -1,13 +1,8 @@
 from stillhouse.files import staged_folder
 from stillhouse.plan.plan import Plan
-from stillhouse.running.job import run_output
 from stillhouse.running.publish import copy_files
 
 
 def publish(plan: Plan, path: str) -> None:
     with staged_folder(plan.output / path) as out:
         copy_files(plan.folder(plan.published[path]), out)
-
-
-if __name__ == "__main__":
-    run_output(publish)

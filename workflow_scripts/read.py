@@ -3,7 +3,7 @@ from pathlib import Path
 from stillhouse.corpora.datasets import read_origin
 from stillhouse.corpora.splitting import write_splits
 from stillhouse.plan.steps import Read
-from stillhouse.running.job import Job, run_step
+from stillhouse.running.job import Job
 
 
 def read(job: Job[Read]) -> None:
@@ -11,7 +11,3 @@ def read(job: Job[Read]) -> None:
     files = {download.name: job.folder(download) / download.name for download in step.downloads}
     files |= {name: Path(path).expanduser() for name, path in step.origin.copies.items()}
     write_splits(read_origin(step.origin, files), step.languages, job.out, step.draws)
-
-
-if __name__ == "__main__":
-    run_step(read)

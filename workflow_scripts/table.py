@@ -1,11 +1,9 @@
+from pathlib import Path
+
 from stillhouse.plan.plan import Plan
-from stillhouse.running.job import run_output
-from stillhouse.tables.write import write_table
+from stillhouse.report.tables.write import write_table
 
 
-def table(plan: Plan, name: str) -> None:
+def table(plan: Plan, path: str) -> None:
+    name = Path(path).stem
     write_table(plan, name, plan.tables[name], plan.output / "tables")
-
-
-if __name__ == "__main__":
-    run_output(table)

@@ -1,5 +1,5 @@
 from stillhouse.plan.steps import Tokenise
-from stillhouse.running.job import Job, run_step
+from stillhouse.running.job import Job
 from stillhouse.text.tokeniser import Tokeniser, tokenise_file
 
 
@@ -8,7 +8,3 @@ def tokenise(job: Job[Tokenise]) -> None:
     for language in step.languages:
         tokeniser, name = Tokeniser(language, step.style, step.lowercase), f"train.{language}"
         tokenise_file(job.folder(step.corpus) / name, job.out / name, tokeniser, job.threads)
-
-
-if __name__ == "__main__":
-    run_step(tokenise)

@@ -1,26 +1,17 @@
 from itertools import islice
 
+from stillhouse.backends.protocol import Options
 from stillhouse.files import read_lines
 from stillhouse.plan.steps import Translate
-from stillhouse.running.job import Job, run_step
-from stillhouse.translation import translate_file
+from stillhouse.running.job import Job
+from stillhouse.translation.files import translate_file
 
 
 def translate(job: Job[Translate]) -> None:
     step = job.step
     source, target = job.plan.sides(step.corpus, step.split)
-    translate_file(
-        [job.folder(model) for model in step.models],
-        islice(read_lines(target if step.backward else source), step.shard, None, step.shards),
-        job.out,
-        search=step.search,
-        variations=step.variations,
-        languages=step.languages,
-        domain=step.domain,
-        device=job.device,
-        threads=job.threads,
+    lines = islice(read_lines(target if step.backward else source), step.shard, None, step.shards)
+    options = Options(
+        step.search, step.variations, step.languages, step.domain, True, job.device, job.threads
     )
-
-
-if __name__ == "__main__":
-    run_step(translate)
+    translate_file([job.folder(model) for model in step.models], options, lines, job.out)

@@ -1,7 +1,7 @@
 """Exports a model, with a shortlist from a corpus if one is given."""
 
 from benchmarks.turns import Turns
-from stillhouse.export import export_model
+from stillhouse.backends.export import export_model
 
 
 def main(turns: Turns) -> None:

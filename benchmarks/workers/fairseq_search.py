@@ -17,8 +17,8 @@ from benchmarks.jobs import BEAM, SearchJob
 from benchmarks.turns import Turns
 from benchmarks.workers.fairseq_model import convert
 from stillhouse.files import read_lines
-from stillhouse.model.hypothesis import length_limit
 from stillhouse.model.permutation import variations
+from stillhouse.model.search.hypothesis import length_limit
 from stillhouse.model.settings import Architecture, Permutation
 from stillhouse.model.weights import load_weights
 

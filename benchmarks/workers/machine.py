@@ -4,7 +4,7 @@ import sys
 
 import torch
 
-from stillhouse.model.hardware import compute_dtype, describe
+from stillhouse.model.runtime.devices import compute_dtype, describe
 
 if __name__ == "__main__":
     device = sys.argv[1]

@@ -2,9 +2,9 @@
 
 from benchmarks.jobs import BEAM, SearchJob
 from benchmarks.turns import Turns
-from stillhouse.folder import load_model
+from stillhouse.backends.native import load_model
 from stillhouse.model.permutation import variations
-from stillhouse.model.search import Member, Searcher
+from stillhouse.model.search.searcher import Member, Searcher
 from stillhouse.model.settings import Search
 
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from benchmarks.jobs import LABEL_SMOOTHING, SEED, TrainJob
 from benchmarks.turns import TrainingLaps, Turns
-from stillhouse.folder import Direction, ModelSettings, save_model
-from stillhouse.model import training
-from stillhouse.model.batching import Batches, Pairs
+from stillhouse.backends.folder import Direction, ModelSettings
+from stillhouse.backends.native import save_model
 from stillhouse.model.settings import Permutation, Training
+from stillhouse.model.training import loop as training
+from stillhouse.model.training.batching import Batches, Pairs
 from stillhouse.text.vocabulary import Vocabulary
 
 MOST_UPDATES = 3000  # their tokens are counted ahead, so that counting is not timed

@@ -11,9 +11,9 @@ from torch.nn import functional
 from benchmarks.jobs import DROPOUT, LABEL_SMOOTHING, SEED, TrainJob
 from benchmarks.turns import TrainingLaps, Turns
 from stillhouse.files import read_lines
-from stillhouse.model.batching import Batches, Pairs
 from stillhouse.model.sequences import PAD, SPECIAL_IDS
 from stillhouse.model.settings import Architecture
+from stillhouse.model.training.batching import Batches, Pairs
 from stillhouse.model.transformer import sinusoids
 
 

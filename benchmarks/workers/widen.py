@@ -4,7 +4,7 @@ import torch
 
 from benchmarks.jobs import SEED
 from benchmarks.turns import Turns
-from stillhouse.folder import load_model, save_model
+from stillhouse.backends.native import load_model, save_model
 from stillhouse.model.sequences import UNKNOWN
 from stillhouse.text.vocabulary import Vocabulary
 

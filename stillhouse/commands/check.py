@@ -1,85 +1,16 @@
 """`stillhouse check`: is the config right, can its data be read, and what would it cost?"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from stillhouse.errors import blaming
 from stillhouse.running.installed import find_config
-
-if TYPE_CHECKING:
-    from stillhouse.plan.plan import Plan
-    from stillhouse.plan.steps import Train
 
 
 def check(config: Annotated[str, typer.Argument(help="A config file or a recipe's name.")]) -> None:
     """Validate a config and its local data, and print what would be trained."""
     from stillhouse.config.load import load_config
     from stillhouse.plan.build import build_plan
-    from stillhouse.plan.plan import DONE
-    from stillhouse.plan.steps import Train, Translate
+    from stillhouse.report.overview import print_overview
 
-    plan = build_plan(load_config(find_config(config)))
-    print("Corpora")
-    for name in plan.config.corpora:
-        print(f"  {name}: {_describe_corpus(plan, name)}")
-    _check_outside_translations(plan)
-    print("Trainings")
-    stages = [step for step in plan.steps.values() if isinstance(step, Train)]
-    for stage in stages:
-        print(f"  {stage.label}: {_describe_stage(stage)}")
-    finished = sum((plan.folder(stage) / DONE).exists() for stage in stages)
-    translations = sum(isinstance(step, Translate) for step in plan.steps.values())
-    print(f"Tables: {', '.join(plan.tables)}")
-    print(
-        f"The config is valid. It costs {len(stages)} training{'s' * (len(stages) != 1)} "
-        f"({finished} finished) and {translations} translation jobs."
-    )
-
-
-def _describe_corpus(plan: "Plan", name: str) -> str:
-    from stillhouse.corpora.datasets import is_url
-    from stillhouse.corpora.readers import read_pairs
-    from stillhouse.corpora.settings import SPLITS
-
-    corpus = plan.config.corpora[name]
-    parts = ["-".join(corpus.languages), *([corpus.dataset] if corpus.dataset else [])]
-    for split in SPLITS:
-        if (path := getattr(corpus, split)) and is_url(path):
-            parts.append(f"{split} is downloaded")
-        elif path:
-            with blaming(f"corpora.{name}.{split}"):
-                unit = f"lines of {corpus.monolingual}" if corpus.monolingual else f"{split} pairs"
-                parts.append(f"{sum(1 for _ in read_pairs(path, corpus)):,} {unit}")
-    if name in plan.read and (draws := plan.read[name].draws):
-        parts.append(f"{' and '.join(draws)} split from train")
-    if corpus.sample:
-        parts.append(f"a sample of {corpus.sample:,}")
-    return ", ".join(parts)
-
-
-def _check_outside_translations(plan: "Plan") -> None:
-    from stillhouse.corpora.datasets import is_url
-    from stillhouse.corpora.readers import read_pairs
-    from stillhouse.plan.steps import LocalFile
-
-    for distilled in plan.distilled:
-        step, origin = distilled.step, plan.config.corpora[distilled.corpus]
-        if isinstance(step.translations, LocalFile) and origin.train and not is_url(origin.train):
-            from stillhouse.distillation import from_outside
-
-            from_outside(
-                step.translations.path, step.encoding, read_pairs(origin.train, origin), ()
-            )
-
-
-def _describe_stage(stage: "Train") -> str:
-    model = stage.architecture
-    parts = [f"{model.encoder_layers}+{model.decoder_layers} layers of width {model.width}"]
-    if stage.permutation:
-        parts.append(f"{stage.permutation.order} order")
-    corpora = (
-        part.corpus.label + " (oversampled)" * part.oversample + " (backward)" * bool(part.backward)
-        for part in stage.mix
-    )
-    return ", ".join([*parts, f"on {' + '.join(corpora)}"])
+    print_overview(build_plan(load_config(find_config(config))))

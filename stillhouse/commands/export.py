@@ -1,15 +1,12 @@
 """`stillhouse export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from stillhouse.commands.pairs import Columns, Encoding, Sheet
+from stillhouse.commands.pairs import Columns, Encoding, Sheet, read
 from stillhouse.errors import UserError
-
-if TYPE_CHECKING:
-    from stillhouse.model.sequences import Sequences
 
 
 def export(
@@ -34,39 +31,20 @@ def export(
     encoding: Encoding = None,
 ) -> None:
     """Make a small, fast CTranslate2 model, which `translate` also opens."""
-    from stillhouse.export import check_vacant, export_model
+    from stillhouse.backends.export import check_vacant, export_model
+    from stillhouse.backends.folder import open_folder
     from stillhouse.files import staged_folder
 
     check_vacant(out)
-    reading = {"columns": columns, "sheet": sheet, "encoding": encoding}
-    pairs = _encoded_pairs(model, shortlist, reading) if shortlist else None
+    encoded = None
+    if shortlist:
+        settings, vocabulary = open_folder(model)
+        languages = settings.directions[0].languages
+        if not (pairs := list(filter(all, read(shortlist, languages, columns, sheet, encoding)))):
+            raise UserError(f"{shortlist} holds no pairs to learn a shortlist from.")
+        encoded = vocabulary.encode_pairs(pairs, languages)
     with staged_folder(out.resolve()) as staging:
         export_model(
-            model, staging, variation=variation, quantization=quantization, shortlist=pairs
+            model, staging, variation=variation, quantization=quantization, shortlist=encoded
         )
     typer.echo(f"Exported {model} to {out}", err=True)
-
-
-def _encoded_pairs(
-    model: Path, corpus: str, reading: dict[str, Any]
-) -> tuple["Sequences", "Sequences"]:
-    from stillhouse.config.load import validate
-    from stillhouse.corpora.readers import read_pairs
-    from stillhouse.corpora.settings import Origin
-    from stillhouse.folder import open_folder
-    from stillhouse.model.sequences import Sequences
-    from stillhouse.text.tokeniser import Tokeniser
-
-    settings, vocabulary = open_folder(model)
-    languages, text = settings.directions[0].languages, vocabulary.text
-    origin = validate(Origin, {"languages": languages, **reading})
-    pairs = list(filter(all, read_pairs(corpus, origin)))
-    if not pairs:
-        raise UserError(f"{corpus} holds no pairs to learn a shortlist from.")
-
-    def side(index: int) -> Sequences:
-        tokeniser = Tokeniser(languages[index], text.style, text.lowercase)
-        dictionary = (vocabulary.source, vocabulary.target)[index]
-        return Sequences.of(dictionary.encode(tokeniser.tokenise(pair[index])) for pair in pairs)
-
-    return side(0), side(1)

@@ -5,11 +5,11 @@ import re
 import shlex
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from stillhouse.commands.pairs import Columns, Encoding, Sheet
+from stillhouse.commands.pairs import Columns, Encoding, Sheet, read
 from stillhouse.errors import UserError
 from stillhouse.running.installed import recipes
 
@@ -33,21 +33,17 @@ def init(
     config: Annotated[Path, typer.Option(help="The file to write.")] = Path("my.yaml"),
 ) -> None:
     """Write a commented config for your own files: the `low-resource` recipe."""
-    from stillhouse.config.load import validate
-    from stillhouse.corpora.readers import read_pairs
-    from stillhouse.corpora.settings import Origin
-
     if train and not languages:
         raise UserError("name the source and the target language, as in `--languages de en`.")
     languages = languages or ("de", "en")
     helper_languages = helper_languages or languages
     if config.exists():
         raise UserError(f"{config} exists. Edit it, delete it, or name another with --config.")
-    reading = {"columns": columns, "sheet": sheet, "encoding": encoding}
+    reading: dict[str, Any] = {"columns": columns, "sheet": sheet, "encoding": encoding}
     reading = {key: value for key, value in reading.items() if value}
     for path, codes, options in ((train, languages, reading), (helper, helper_languages, {})):
-        origin = validate(Origin, {"languages": codes, **options})
-        if path and (first := next(iter(read_pairs(path, origin)), None)):
+        found = read(path or _PLACEHOLDER, codes, **options)
+        if path and (first := next(found)):
             print(f"{path} begins:")
             print(f"  from ({codes[0]}): {first[0]}\n  into ({codes[1]}): {first[1]}")
     text = _recipe(

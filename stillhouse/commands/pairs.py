@@ -1,6 +1,7 @@
 """`stillhouse pairs`."""
 
 import sys
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -25,13 +26,22 @@ def pairs(
     encoding: Encoding = None,
 ) -> None:
     """Print a corpus as it is read, before cleaning: source, a tab, target."""
+    found = read(path, languages, columns, sheet, encoding)
+    # As bytes, so that the output is UTF-8 whatever the terminal's locale.
+    sys.stdout.buffer.writelines(f"{source}\t{target}\n".encode() for source, target in found)
+    sys.stdout.buffer.flush()
+
+
+def read(
+    path: str,
+    languages: tuple[str, str],
+    columns: Columns = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+) -> Iterator[tuple[str, str]]:
     from stillhouse.config.load import validate
     from stillhouse.corpora.readers import read_pairs
     from stillhouse.corpora.settings import Origin
 
     options = {"languages": languages, "columns": columns, "sheet": sheet, "encoding": encoding}
-    origin = validate(Origin, options, lambda _: "--")
-    # As bytes, so that the output is UTF-8 whatever the terminal's locale.
-    out = sys.stdout.buffer
-    out.writelines(f"{source}\t{target}\n".encode() for source, target in read_pairs(path, origin))
-    out.flush()
+    return read_pairs(path, validate(Origin, options, lambda _: "--"))

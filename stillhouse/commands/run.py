@@ -1,7 +1,6 @@
 """`stillhouse run`: the workflow from any folder."""
 
 import json
-import logging
 import os
 import re
 import sys
@@ -15,14 +14,10 @@ from typer.core import TyperCommand
 
 from stillhouse.errors import UserError
 from stillhouse.running.installed import WORKFLOW, find_config, recipes
+from stillhouse.running.snakemake import run_snakemake
 
-# A job that ends with status 1 has said why. One that was killed has not.
-_CHATTER = re.compile(
-    r"Select jobs|Execute \d|Finished jobid|Assuming unrestricted|Using shell|Rules claiming"
-    r"|Provided resources|Shutting down|WorkflowError:\s+At least one job"
-    r"|RuleException:\s+CalledProcessError.*exit status 1\.",
-    re.DOTALL,
-)
+# Jobs report their own progress, so Snakemake's is cut to a count unless one of these is given.
+_VERBOSE = re.compile(r"-[a-zA-Z]*[np][a-zA-Z]*|--(dry|verbose|printsh).*")
 
 
 class PassingOn(TyperCommand):
@@ -42,8 +37,6 @@ def run(context: typer.Context) -> None:
     interruption the same command carries on. Useful options: -n (show what would run), --cores N
     (default: all), --resources gpu=N, --profile slurm, --config output=FOLDER.
     """
-    from snakemake.cli import main
-
     from stillhouse.config.load import read_config
     from stillhouse.running.experiment import Experiment
 
@@ -53,9 +46,10 @@ def run(context: typer.Context) -> None:
         copy = Path(folder) / "config.json"
         text = json.dumps(read_config(find_config(name)), default=str, ensure_ascii=False)
         copy.write_text(text, encoding="utf-8")
-        start = ["--configfile", str(copy), *_cores(options), *_calm(options), "--snakefile"]
+        start = ["--configfile", str(copy), *_cores(options), "--snakefile"]
         try:
-            main([*start, str(WORKFLOW / "Snakefile"), *_with_our_profiles(options)])
+            words = [*start, str(WORKFLOW / "Snakefile"), *_with_our_profiles(options)]
+            run_snakemake(words, quiet=not any(map(_VERBOSE.fullmatch, options)))
         except SystemExit as end:
             if Experiment.latest and Experiment.latest.stopped:
                 sys.exit("Stopped. The same command carries on from here.")
@@ -84,14 +78,6 @@ def _cores(options: list[str]) -> list[str]:
     others = ("--profile", "--executor", "-e", "--jobs", "-j")
     elsewhere = any(word.startswith(others) for word in options)
     return [] if elsewhere or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
-
-
-def _calm(options: list[str]) -> list[str]:
-    """Jobs report their own progress, so Snakemake's is cut to a count unless more is asked for."""
-    if any(re.fullmatch(r"-[a-zA-Z]*[np][a-zA-Z]*|--(dry|verbose|printsh).*", o) for o in options):
-        return []
-    logging.getLogger("snakemake.logging").addFilter(lambda r: not _CHATTER.match(str(r.msg)))
-    return ["--quiet", "rules", "host"]
 
 
 def _with_our_profiles(options: list[str]) -> list[str]:

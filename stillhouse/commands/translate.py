@@ -53,8 +53,8 @@ def translate(
     """Translate raw text from stdin to stdout, one line out for each line in."""
     from tqdm import tqdm
 
-    from stillhouse.stdin import bursts
-    from stillhouse.translator import Translator
+    from stillhouse.commands.stdin import bursts
+    from stillhouse.translation.translator import Translator
 
     if stray := [path for path in models[1:] if not path.is_dir()]:
         raise UserError(f"{stray[0]} is not a model folder. Text goes on stdin: add `< FILE`.")

@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from stillhouse.config.base import Name, Seeds, Settings
 from stillhouse.config.system import Decoding
+from stillhouse.config.tables import Table
 from stillhouse.corpora.settings import Corpus
-from stillhouse.tables.settings import Table
+from stillhouse.settings import Name, Seeds, Settings
 
 
 class Compute(Settings):

@@ -44,7 +44,8 @@ def read_config(path: Path) -> dict[str, Any]:
         raise UserError(
             f"{path}: expected `corpora:` and `systems:`. `stillhouse init` writes them."
         )
-    return _without_empty_sections(raw)
+    # A heading whose lines are all commented out arrives as null.
+    return {key: value for key, value in raw.items() if value is not None}
 
 
 def load_config(path: Path) -> Config:
@@ -70,11 +71,6 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     if close := get_close_matches(str(word).lower(), known, n=1):
         return f"Did you mean `{close[0]}`?"
     return f"Choose from: {', '.join(known)}." if known else "There are none."
-
-
-def _without_empty_sections(raw: dict[str, Any]) -> dict[str, Any]:
-    # A heading whose lines are all commented out arrives as null.
-    return {key: value for key, value in raw.items() if value is not None}
 
 
 def _is_echo(error: ErrorDetails, raw: Mapping[str, Any]) -> bool:

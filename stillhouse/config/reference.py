@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import Field
 
-from stillhouse.config.base import Name
 from stillhouse.config.experiment import Config
 from stillhouse.config.merge import SWITCHES
 from stillhouse.config.system import System
+from stillhouse.settings import Name
 
 Schema = dict[str, Any]
 

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from stillhouse.config.base import Label, Labels, Many, Seeds, Settings
 from stillhouse.config.merge import STAGES
 from stillhouse.model.settings import PRESETS, Architecture, Permutation, Search, Training, setting
+from stillhouse.settings import Label, Labels, Many, Seeds, Settings
 from stillhouse.text.settings import Text
 
 T = TypeVar("T")

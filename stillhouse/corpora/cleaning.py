@@ -62,10 +62,12 @@ def clean(
     out: Path,
 ) -> None:
     """Writes the pairs that pass, and `cleaning.json`. A pair counts under its first fault."""
-    sieve = _Sieve(cleaning, held_out)
-    kept = write_pairs(filter(sieve.passes, pairs), out, "train", languages)
-    read = kept + sieve.dropped.total()
-    reasons = ", ".join(f"{count:,} {reason}" for reason, count in sieve.dropped.most_common())
+    pair_filter = _Filter(cleaning, held_out)
+    kept = write_pairs(filter(pair_filter.passes, pairs), out, "train", languages)
+    read = kept + pair_filter.dropped.total()
+    reasons = ", ".join(
+        f"{count:,} {reason}" for reason, count in pair_filter.dropped.most_common()
+    )
     if not kept:
         raise UserError(
             f"Cleaning left none of the {read:,} training pairs ({reasons or 'none were read'}). "
@@ -73,11 +75,11 @@ def clean(
             "test set, and that the corpus's `cleaning` settings suit them."
         )
     log.info("Kept %s of %s pairs%s", f"{kept:,}", f"{read:,}", reasons and f"; dropped {reasons}")
-    dropped = dict(sieve.dropped.most_common())
+    dropped = dict(pair_filter.dropped.most_common())
     write_json(out / "cleaning.json", {"read": read, "kept": kept, "dropped": dropped})
 
 
-class _Sieve:
+class _Filter:
     def __init__(self, cleaning: Cleaning, held_out: Iterable[str]) -> None:
         self.dropped: Counter[str] = Counter()
         self._cleaning = cleaning

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 from unicodedata import normalize
@@ -33,16 +34,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 # UTF-16 is often valid UTF-8, but has zero bytes beside its line feeds and Latin letters.
-_UNMARKED_UTF_16 = re.compile(r"^.?\x00|\x00\n")
-# A decoder works ahead in blocks, so it marks a bad byte and the line that holds it complains.
-_UNDECODABLE = "\udcff"
-
-
-def _mark_undecodable(error: Any) -> tuple[str, int]:
-    return _UNDECODABLE, error.end
-
-
-codecs.register_error("stillhouse.mark", _mark_undecodable)
+_UNMARKED_UTF_16 = re.compile(r".?\x00[^\x00]\x00|[^\n]*\x00\n|[^\n]*\n\x00")
 
 
 def sentence(text: str) -> str:
@@ -106,28 +98,38 @@ def file_lines(path: Path, encoding: str | None) -> Iterator[str]:
         yield from decode_lines(file, str(path), encoding)
 
 
-def decode_lines(file: Any, name: str, encoding: str | None) -> Iterator[str]:
+def decode_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
     """Lines with their ends. Only a line feed ends one, unless the file has none."""
-    buffered = io.BufferedReader(file, 4 * MAX_LINE)
-    head = buffered.peek()
+    fix = (
+        "Save the file as UTF-8, or name the encoding of all the corpus's files with the "
+        "`encoding` setting (or --encoding), such as cp1252 or utf-16-le."
+    )
+    blocks = iter(partial(file.read, 4 * MAX_LINE), b"")
+    return chain.from_iterable(decode_blocks(blocks, name, encoding, fix))
+
+
+def decode_blocks(
+    blocks: Iterator[bytes], name: str, encoding: str | None, fix: str, newline: str = ""
+) -> Iterator[list[str]]:
+    """The lines that each block completes."""
+    head, count, rest = next(blocks, b""), 0, ""
     marked = (codec for mark, codec in _MARKS.items() if head.startswith(mark))
     encoding = next(marked, encoding or "utf-8")
-    newline = "\n" if "\n" in head.decode(encoding, "ignore") else "\r"
-    text = io.TextIOWrapper(buffered, encoding, "stillhouse.mark", newline)
+    start = head.decode(encoding, "ignore")
+    newline = newline or ("\n" if "\n" in start else "\r")
     try:
-        for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 3), ""), 1):
-            if _UNDECODABLE in line or (number <= 2 and _UNMARKED_UTF_16.search(line)):
-                raise _encoding_error(name, number, encoding)
-            if len(line) > MAX_LINE:
-                check_length(line.removesuffix("\n").removesuffix("\r"), f"{name}, line {number}")
-            yield line
-    except UnicodeError:  # the encoding `utf-16` wants a mark
-        raise _encoding_error(name, 1, encoding) from None
-
-
-def _encoding_error(name: str, line: int, encoding: str) -> UserError:
-    return UserError(
-        f"{name}, line {line}: this is not {encoding.removesuffix('-sig').upper()} text. Save the "
-        "file as UTF-8, or name the encoding of all the corpus's files with the `encoding` "
-        "setting (or --encoding), such as cp1252 or utf-16-le."
-    )
+        if _UNMARKED_UTF_16.match(start):
+            raise UnicodeError
+        for text in codecs.iterdecode(chain([head], blocks), encoding):
+            *lines, rest = (rest + text).split(newline)
+            for number, line in enumerate([*lines, rest], count + 1):
+                if len(line) > MAX_LINE:
+                    check_length(line.removesuffix("\r"), f"{name}, line {number}")
+            count += len(lines)
+            yield [line + newline for line in lines]
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            count += error.object[: error.start].decode(encoding, "ignore").count(newline)
+        encoding = encoding.removesuffix("-sig").upper()
+        raise UserError(f"{name}, line {count + 1}: this is not {encoding} text. {fix}") from None
+    yield [rest] if rest else []

@@ -9,12 +9,9 @@ from stillhouse.files import read_lines
 
 def write_pairs(pairs: Iterable[Pair], folder: Path, split: str, languages: Sequence[str]) -> int:
     """Returns how many were written."""
-    source_path, target_path = (folder / f"{split}.{language}" for language in languages)
-    count = 0
-    with (
-        source_path.open("w", encoding="utf-8", newline="\n") as sources,
-        target_path.open("w", encoding="utf-8", newline="\n") as targets,
-    ):
+    count, paths = 0, (folder / f"{split}.{language}" for language in languages)
+    sources, targets = (path.open("w", encoding="utf-8", newline="\n") for path in paths)
+    with sources, targets:
         for source, target in pairs:
             sources.write(f"{source}\n")
             targets.write(f"{target}\n")

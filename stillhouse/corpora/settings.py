@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from stillhouse.config.base import Language, Settings
+from stillhouse.settings import Language, Settings
 
 SPLITS = ("train", "dev", "test")
 

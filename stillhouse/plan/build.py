@@ -7,53 +7,54 @@ from pathlib import Path
 
 from stillhouse.config.experiment import Config
 from stillhouse.config.system import DEFAULT_DECODINGS, Decoding
-from stillhouse.errors import UserError, blaming
+from stillhouse.errors import UserError, error_context
+from stillhouse.plan import tables
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Grids, Point
+from stillhouse.plan.metadata import FileMetadata
 from stillhouse.plan.plan import Plan, Result
-from stillhouse.plan.steps import Adopt, Clean, Export, Score, Train, Translate
-from stillhouse.plan.survey import Survey
+from stillhouse.plan.steps import Clean, Export, Import, Score, Train, Translate
 from stillhouse.plan.systems import Systems
-from stillhouse.tables import selection
+from stillhouse.plan.translations import Translations
 
 
-def build_plan(config: Config, survey: Survey | None = None) -> Plan:
-    survey = survey or Survey()
+def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
+    metadata = metadata or FileMetadata()
     plan = Plan(config)
-    points = Grids(config, survey).points()
-    corpora = Corpora(config, survey, points)
-    systems = Systems(plan, survey, corpora, points)
+    points = Grids(config, metadata).points()
+    corpora = Corpora(config, metadata, points)
+    systems = Systems(plan, corpora, points)
+    translations = systems.translations
     for point in points:
-        _publish(plan, systems, point)
-        plan.results += _results(plan, systems, point)
+        _publish(plan, translations, point)
+        plan.results += _results(systems, point)
     for name, decoding in config.decodings.items():
-        if decoding.seeds > max(len(systems.seeds(point)) for point in points):
+        if decoding.seeds > max(len(translations.seeds(point)) for point in points):
             raise UserError(f"decodings.{name}.seeds: no system has that many. Add to `seeds`.")
     if not plan.results:
         raise UserError("systems: none is scored. Give one `data`, and a decoding that applies.")
     plan.studies = list(_studies(plan.results))
-    plan.tables = config.tables or selection.default_tables(plan.results)
+    plan.tables = config.tables or tables.default_tables(plan.results)
     for name, table in plan.tables.items():
-        with blaming(f"tables.{name}"):
+        with error_context(f"tables.{name}"):
             if name == "scores":
                 raise UserError("`scores.csv` has that name. Choose another.")
-            selection.check(table, plan.results)
-    scores = [score for result in plan.results + plan.studies for score in result.scores]
-    for step in [*plan.published.values(), *scores]:
+            tables.check(table, plan.results)
+    for step in [*plan.published.values(), *plan.scores(plan.results + plan.studies)]:
         plan.add(step)
-    _check_places(plan, survey)
+    _check_places(plan, metadata)
     cleaned = {step.key for step in plan.steps.values() if isinstance(step, Clean)}
     plan.cleaned = {n: corpora.clean(n) for n in config.corpora if corpora.clean(n).key in cleaned}
     plan.read = {name: read for name, read in corpora.read.items() if read.key in plan.steps}
     return plan
 
 
-def _check_places(plan: Plan, survey: Survey) -> None:
-    if survey.has_file(plan.config.output):
+def _check_places(plan: Plan, metadata: FileMetadata) -> None:
+    if metadata.has_file(plan.config.output):
         raise UserError(f"output: {plan.config.output} is a file. Name a folder.")
-    adopted = [step.folder.path for step in plan.steps.values() if isinstance(step, Adopt)]
-    published = {realpath(plan.output / name) for name in plan.published} if adopted else set()
-    for path in adopted:
+    imported = [step.folder.path for step in plan.steps.values() if isinstance(step, Import)]
+    published = {realpath(plan.output / name) for name in plan.published} if imported else set()
+    for path in imported:
         if realpath(Path(path).expanduser()) in published:
             raise UserError(
                 f"systems: {path} is read, but this experiment writes it too. Name its system "
@@ -61,23 +62,23 @@ def _check_places(plan: Plan, survey: Survey) -> None:
             )
 
 
-def _publish(plan: Plan, systems: Systems, point: Point) -> None:
-    for seed in systems.seeds(point):
-        built, name = systems.built(point, seed), point.variant.name
+def _publish(plan: Plan, translations: Translations, point: Point) -> None:
+    for seed in translations.seeds(point):
+        spec, name = translations.spec(point, seed), point.id.name
         if not point.system.ensemble:
-            plan.published[f"models/{name}/seed{seed}"] = built.models[0]
-            if built.both_ways and not point.system.parent:  # a child only inherits that stage
-                plan.published[f"models/{name}+two-way/seed{seed}"] = built.both_ways[0]
+            plan.published[f"models/{name}/seed{seed}"] = spec.models[0]
+            if spec.both_ways and not point.system.parent:  # a child only inherits that stage
+                plan.published[f"models/{name}+two-way/seed{seed}"] = spec.both_ways[0]
         if point.system.export:
-            plan.published[f"exports/{name}/seed{seed}"] = _export(systems, point, seed)
+            plan.published[f"exports/{name}/seed{seed}"] = _export(translations, point, seed)
 
 
-def _export(systems: Systems, point: Point, seed: int) -> Export:
+def _export(translations: Translations, point: Point, seed: int) -> Export:
     assert point.system.export
-    model, *others = systems.built(point, seed).models
+    model, *others = translations.spec(point, seed).models
     if others or isinstance(model, Export):
         raise point.error("export", "an ensemble cannot be exported. Distil it into a student.")
-    label = f"{point.variant.name}, seed {seed}"
+    label = f"{point.id.name}, seed {seed}"
     if not point.system.export.shortlist:
         return Export(label, model, ())
     if not isinstance(model, Train):
@@ -85,16 +86,16 @@ def _export(systems: Systems, point: Point, seed: int) -> Export:
     return Export(label, model, tuple(part.corpus for part in model.mix))
 
 
-def _decodings(systems: Systems, point: Point) -> Iterator[tuple[str, Decoding]]:
+def _decodings(translations: Translations, point: Point) -> Iterator[tuple[str, Decoding]]:
     asked = point.system.decodings
-    for name in systems.decodings if asked is None else asked:
-        decoding = systems.decoding(point, "decodings", name)
-        if why := systems.misfit(point, decoding):
+    for name in translations.decodings if asked is None else asked:
+        decoding = translations.decoding(point, "decodings", name)
+        if why := translations.why_inapplicable(point, decoding):
             if asked:
                 raise point.error("decodings", f"`{name}` does not apply: {why}")
             continue
-        if systems.decodings is DEFAULT_DECODINGS:
-            available = systems.built(point, systems.seeds(point)[0]).variations
+        if translations.decodings is DEFAULT_DECODINGS:
+            available = translations.spec(point, translations.seeds(point)[0]).variations
             decoding = replace(decoding, variations=min(decoding.variations, available))
         yield name, decoding
 
@@ -106,23 +107,24 @@ def _test_sets(point: Point) -> dict[str, tuple[str, str]]:
     return {name if split == "test" else f"{name}.{split}": (name, split) for name, split in sets}
 
 
-def _results(plan: Plan, systems: Systems, point: Point) -> Iterator[Result]:
-    all_seeds = systems.seeds(point)
+def _results(systems: Systems, point: Point) -> Iterator[Result]:
+    translations = systems.translations
+    all_seeds = translations.seeds(point)
     for test_set, (corpus, split) in _test_sets(point).items():
-        for name, decoding in _decodings(systems, point):
+        for name, decoding in _decodings(translations, point):
             joined = decoding.seeds > 1
             for seeds in [all_seeds[: decoding.seeds]] if joined else [(s,) for s in all_seeds]:
-                whole = systems.translation(point, seeds, decoding, corpus, split)
+                whole = translations.translation(point, seeds, decoding, corpus, split)
                 scores = _singly(whole) if decoding.separately else (_score(whole),)
-                result = Result(point.variant, seeds, name, test_set, scores)
+                result = Result(point.id, seeds, name, test_set, scores)
                 if teacher := point.teacher:
                     choice = systems.choices.get(
-                        (teacher, systems.matching_seed(teacher, seeds[0]))
+                        (teacher, translations.matching_seed(teacher, seeds[0]))
                     )
-                    result = replace(result, teacher=teacher.variant.name, choice=choice)
+                    result = replace(result, teacher=teacher.id.name, choice=choice)
                 yield result
                 if point.system.export and not joined and decoding.variations == 1:
-                    export = _export(systems, point, seeds[0])
+                    export = _export(translations, point, seeds[0])
                     int8 = replace(whole, label=f"{whole.label}, int8", models=(export,))
                     yield replace(result, decoding=f"{name}-int8", scores=(_score(int8),))
 

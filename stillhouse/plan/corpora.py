@@ -9,15 +9,15 @@ from stillhouse.config.experiment import Config
 from stillhouse.config.load import suggest
 from stillhouse.corpora.datasets import is_url, remotes, splits_of
 from stillhouse.corpora.settings import SPLITS, Origin
-from stillhouse.errors import UserError, blaming
+from stillhouse.errors import UserError, error_context
 from stillhouse.plan.grids import Point
+from stillhouse.plan.metadata import FileMetadata
 from stillhouse.plan.steps import Clean, Download, LocalFile, Read
-from stillhouse.plan.survey import Survey
 
 
 class Corpora:
-    def __init__(self, config: Config, survey: Survey, points: Iterable[Point]) -> None:
-        self.config, self.survey = config, survey
+    def __init__(self, config: Config, metadata: FileMetadata, points: Iterable[Point]) -> None:
+        self.config, self.metadata = config, metadata
         self.origins = {
             name: Origin(**corpus.model_dump(include=set(Origin.model_fields)))
             for name, corpus in config.corpora.items()
@@ -42,7 +42,7 @@ class Corpora:
         self.needs[origin.model_dump_json()].add(split)
 
     def _read(self, name: str, origin: Origin) -> Read:
-        with blaming(f"corpora.{name}"):
+        with error_context(f"corpora.{name}"):
             files = remotes(origin)
             if not splits_of(origin):
                 raise UserError("set `train` to your files, or `dataset` to a known data set.")
@@ -52,13 +52,13 @@ class Corpora:
             if f.name not in origin.copies
         )
         local: list[LocalFile] = []
-        with blaming(f"corpora.{name}.copies"):
-            local += [self.survey.file(origin.copies[copy]) for copy in sorted(origin.copies)]
+        with error_context(f"corpora.{name}.copies"):
+            local += [self.metadata.file(origin.copies[copy]) for copy in sorted(origin.copies)]
         reading = origin.model_dump(mode="json", exclude_defaults=True, exclude={"copies"})
         for split in SPLITS:
             if (path := getattr(origin, split)) and not is_url(path):
-                with blaming(f"corpora.{name}.{split}"):
-                    found = self.survey.corpus_files(path, origin)
+                with error_context(f"corpora.{name}.{split}"):
+                    found = self.metadata.corpus_files(path, origin)
                 local += found
                 reading[split] = [Path(file.path).suffix for file in found]
         missing = self.needs[self.origins[name].model_dump_json()] - set(splits_of(origin))

@@ -11,14 +11,14 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from stillhouse.config.base import as_label
 from stillhouse.config.experiment import Config
 from stillhouse.config.load import Location, suggest, validate
 from stillhouse.config.merge import SWITCHES, Raw, merge_system, own_settings
 from stillhouse.config.system import CONDITIONAL, Data, System
-from stillhouse.errors import UserError, blaming
-from stillhouse.plan.plan import Variant
-from stillhouse.plan.survey import Survey
+from stillhouse.errors import UserError, error_context
+from stillhouse.plan.metadata import FileMetadata
+from stillhouse.plan.plan import SystemId
+from stillhouse.settings import as_label
 
 MAX_SYSTEMS = 10_000
 
@@ -33,17 +33,17 @@ class Point:
     axes: dict[str, str] = field(default_factory=dict)
     named: frozenset[str] = frozenset()  # the axes that are matched between systems
     links: dict[str, "Point"] = field(default_factory=dict)  # its references, by name
-    rivals: tuple["Point", ...] = ()  # for `best_of`, the students that compete
+    candidates: tuple["Point", ...] = ()  # for `best_of`, the students that compete
 
     @property
-    def variant(self) -> Variant:
+    def id(self) -> SystemId:
         ends = [axis.rpartition(".")[2] for axis in self.axes]
         parts = [
             f"{end if ends.count(end) == 1 else axis}={label}"
             for end, (axis, label) in zip(ends, self.axes.items(), strict=True)
         ]
         name = re.sub(r"[^\w.=+-]+", "_", "-".join([self.family, *parts]))
-        return Variant(name, self.family, self.axes)
+        return SystemId(name, self.family, self.axes)
 
     @property
     def teacher(self) -> "Point | None":
@@ -54,8 +54,8 @@ class Point:
 
 
 class Grids:
-    def __init__(self, config: Config, survey: Survey) -> None:
-        self.config, self.survey = config, survey
+    def __init__(self, config: Config, metadata: FileMetadata) -> None:
+        self.config, self.metadata = config, metadata
         self.families: dict[str, list[Point]] = {}
         self.trail: list[str] = []
 
@@ -64,7 +64,7 @@ class Grids:
         points = [point for name in self.config.systems for point in self.family(name)]
         seen: set[str] = set()
         for point in points:
-            name = point.variant.name
+            name = point.id.name
             if name.lower() in seen or len(name.encode()) > 200:
                 raise point.error("grid", f"`{name}` is taken or too long. Use a named axis.")
             seen.add(name.lower())
@@ -107,7 +107,7 @@ class Grids:
         for name, key in point.system.references.items():
             others = self._resolve(point, name, key)
             if key == "best_of":
-                others = _contests(point, others)
+                others = _candidate_groups(point, others)
             if len(points) * len(others) > MAX_SYSTEMS:
                 raise point.error(key, f"this makes over {MAX_SYSTEMS:,} systems.")
             points = [j for p in points for other in others if (j := _join(p, name, *other))]
@@ -118,18 +118,18 @@ class Grids:
         if name in self.config.systems:
             return [(other, other.axes) for other in self.family(name)]
         families = [f for f in self.config.systems if "=" in name and name.startswith(f"{f}-")]
-        points = {p.variant.name: p for family in families for p in self.family(family)}
+        points = {p.id.name: p for family in families for p in self.family(family)}
         if name in points:
             return [(points[name], {})]
-        if self.survey.has_folder(name):
-            with blaming(f"systems.{point.family}.{key}"):
-                self.survey.model(name)
+        if self.metadata.has_folder(name):
+            with error_context(f"systems.{point.family}.{key}"):
+                self.metadata.model(name)
             return [(Point(name.lstrip("./~")[-120:], System(folder=name), {}), {})]
         hint = suggest(name, points or self.config.systems)
         raise point.error(key, f"`{name}` is neither a system nor a model folder. {hint}")
 
     def _name_corpora(self, point: Point) -> Point:
-        """Fills in the corpora that are left to a teacher, a member or a rival."""
+        """Fills in the corpora that are left to a teacher, a member or a candidate."""
         system = point.system
 
         def complete(use: Data, key: str) -> Data:
@@ -146,7 +146,9 @@ class Grids:
 
         data, helper = system.data, system.helper
         if system.best_of or (system.ensemble and not data):
-            first = point.rivals[0].teacher if point.rivals else point.links[system.ensemble[0]]
+            first = (
+                point.candidates[0].teacher if point.candidates else point.links[system.ensemble[0]]
+            )
             assert first
             if not first.system.uses and not system.test_sets:
                 raise point.error("data", "name the corpus whose test set scores this system.")
@@ -196,11 +198,11 @@ def _join(point: Point, name: str, other: Point, axes: dict[str, str]) -> Point 
         axes=point.axes | handed,
         named=point.named | named,
         links=point.links | {name: other},
-        rivals=other.rivals if name == point.system.best_of else (),
+        candidates=other.candidates if name == point.system.best_of else (),
     )
 
 
-def _contests(
+def _candidate_groups(
     point: Point, students: list[tuple[Point, dict[str, str]]]
 ) -> list[tuple[Point, dict[str, str]]]:
     """Groups the students that differ only in the axes to choose over."""
@@ -214,10 +216,12 @@ def _contests(
             raise point.error("best_of", "name students, whose `data` has `distilled_by`.")
         rest = tuple(item for item in axes.items() if item[0] not in (point.system.over or known))
         groups.setdefault(rest, []).append(student)
-    for rivals in groups.values():
-        if len({rival.system.uses[0].corpus for rival in rivals}) > 1:
+    for candidates in groups.values():
+        if len({candidate.system.uses[0].corpus for candidate in candidates}) > 1:
             raise point.error("over", "students of different corpora do not compare. List axes.")
-    return [(replace(group[0], rivals=tuple(group)), dict(rest)) for rest, group in groups.items()]
+    return [
+        (replace(group[0], candidates=tuple(group)), dict(rest)) for rest, group in groups.items()
+    ]
 
 
 def _filter(family: str, points: list[Point]) -> list[Point]:

@@ -1,14 +1,13 @@
 """A planned experiment: its steps, and the names that people know their results by."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from stillhouse.config.experiment import Config
+from stillhouse.config.tables import Table
+from stillhouse.evaluation.metrics import METRICS, STANDARD
 from stillhouse.plan.steps import Choose, Clean, Distil, Model, Read, Score, Step, Tokenise, Train
-
-if TYPE_CHECKING:
-    from stillhouse.config.experiment import Config
-    from stillhouse.tables.settings import Table
 
 # Beside a step's own files: what it was made from, and the empty output that Snakemake tracks.
 RECORD = "step.json"
@@ -16,7 +15,7 @@ DONE = "done"
 
 
 @dataclass(frozen=True)
-class Variant:
+class SystemId:
     """One system of a grid, or a system without one."""
 
     name: str  # student-layers=1
@@ -28,7 +27,7 @@ class Variant:
 class Result:
     """A row of `scores.csv`."""
 
-    system: Variant
+    system: SystemId
     seeds: tuple[int, ...]  # several for an ensemble across seeds
     decoding: str
     test_set: str
@@ -39,16 +38,16 @@ class Result:
 
 @dataclass(frozen=True)
 class Choice:
-    system: Variant
+    system: SystemId
     seed: int
     step: Choose
-    candidates: tuple[Variant, ...]  # the teachers, in the step's order
+    candidates: tuple[SystemId, ...]  # the teachers, in the step's order
     over: tuple[str, ...]  # the axes in which they differ
 
 
 @dataclass(frozen=True)
 class Trained:
-    system: Variant
+    system: SystemId
     seed: int
     stages: tuple[Train, ...]  # in the order of training
 
@@ -63,7 +62,7 @@ class Distilled:
 
 @dataclass
 class Plan:
-    config: "Config"
+    config: Config
     steps: dict[str, Step] = field(default_factory=dict)  # by key, inputs first
     read: dict[str, Read] = field(default_factory=dict)  # by corpus
     cleaned: dict[str, Clean] = field(default_factory=dict)
@@ -73,7 +72,7 @@ class Plan:
     results: list[Result] = field(default_factory=list)
     # Scored for the report alone: each variation by itself, and ensembles of 2, 3, .. of them.
     studies: list[Result] = field(default_factory=list)
-    tables: dict[str, "Table"] = field(default_factory=dict)
+    tables: dict[str, Table] = field(default_factory=dict)
     published: dict[str, Model | Distil] = field(default_factory=dict)  # by path under the output
 
     @property
@@ -83,6 +82,17 @@ class Plan:
     @property
     def work(self) -> Path:
         return self.output / "work"
+
+    @property
+    def metrics(self) -> list[str]:
+        """The scores that every result gets."""
+        shown = {name for table in self.config.tables.values() for name in table.metrics}
+        return [name for name in METRICS if name in STANDARD or name in shown]
+
+    def scores(self, results: Iterable[Result]) -> list[Score]:
+        extra = [name for name in self.metrics if name not in STANDARD]
+        standard = [score for result in results for score in result.scores]
+        return standard + [score.under(name) for score in standard for name in extra]
 
     def folder(self, step: Step) -> Path:
         return self.work / step.kind() / step.key

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from stillhouse.config.merge import STAGES
 from stillhouse.config.system import narrow
-from stillhouse.errors import blaming
+from stillhouse.errors import error_context
 from stillhouse.model import permutation as orders
 from stillhouse.model.settings import Permutation, Training
 from stillhouse.plan.corpora import Corpora, helpers_dev
 from stillhouse.plan.grids import Point
-from stillhouse.plan.start import Built, Start, plan_start, tokenised
-from stillhouse.plan.steps import Adopt, Clean, Distil, Encode, Part, Train
+from stillhouse.plan.start import ModelSpec, Start, plan_start, tokenised
+from stillhouse.plan.steps import Clean, Distil, Encode, Import, Part, Train
 
 
 @dataclass(frozen=True)
@@ -24,34 +24,34 @@ class _Stage:
 def plan_stages(
     point: Point,
     seed: int,
-    parent: Built | None,
+    parent: ModelSpec | None,
     pairs: Sequence[Clean | Distil],
     teaches: bool,
     corpora: Corpora,
-) -> tuple[Built, tuple[Train, ...]]:
+) -> tuple[ModelSpec, tuple[Train, ...]]:
     """`pairs` has the system's data, then its helpers."""
     system = point.system
     names = [use.corpus or "" for use in system.uses]
     _check_compute(point, corpora.config.compute.gpus_per_training)
     start = plan_start(point, parent, names, corpora)
-    built = start.built
-    assert built.vocabulary
+    spec = start.spec
+    assert spec.vocabulary
     permutation = system.permute and narrow(system.permute, Permutation)
     if permutation:
-        with blaming(f"systems.{point.family}.permute"):
-            orders.check(permutation, built.architecture)
-    encoded = [Encode(each.label, tokenised(each, built.text), built.vocabulary) for each in pairs]
+        with error_context(f"systems.{point.family}.permute"):
+            orders.check(permutation, spec.architecture)
+    encoded = [Encode(each.label, tokenised(each, spec.text), spec.vocabulary) for each in pairs]
     stages = _stages(point, list(zip(names, encoded, strict=True)), start, teaches, corpora)
     steps: list[Train] = []
     for number, stage in enumerate(stages, 1):
-        before = next(iter(built.models), None)
-        assert built.vocabulary and (before is None or isinstance(before, Train | Adopt))
+        before = next(iter(spec.models), None)
+        assert spec.vocabulary and (before is None or isinstance(before, Train | Import))
         which = f", stage {number} of {len(stages)}" if len(stages) > 1 else ""
         steps.append(
             Train(
-                f"{point.variant.name}, seed {seed}{which}",
-                built.vocabulary,
-                built.architecture,
+                f"{point.id.name}, seed {seed}{which}",
+                spec.vocabulary,
+                spec.architecture,
                 permutation,
                 stage.training,
                 tuple(stage.mix),
@@ -60,8 +60,8 @@ def plan_stages(
                 seed,
             )
         )
-        built = built.after(steps[-1])
-    return replace(built, both_ways=(steps[0],)) if start.backward else built, tuple(steps)
+        spec = spec.after(steps[-1])
+    return replace(spec, both_ways=(steps[0],)) if start.backward else spec, tuple(steps)
 
 
 def _stages(

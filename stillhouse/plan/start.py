@@ -1,52 +1,52 @@
 """What a system's first stage starts from: a parent, or a new vocabulary."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
+from stillhouse.backends.folder import Direction
 from stillhouse.config.merge import with_preset
 from stillhouse.config.system import narrow
-from stillhouse.errors import blaming
-from stillhouse.folder import Direction
+from stillhouse.errors import error_context
 from stillhouse.model import permutation as orders
 from stillhouse.model.settings import Architecture
 from stillhouse.plan import tags
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Point
-from stillhouse.plan.steps import Adopt, Bpe, Clean, Distil, Languages, Model, Tokenise, Train
+from stillhouse.plan.steps import Bpe, Clean, Distil, Import, Languages, Model, Tokenise, Train
 from stillhouse.text.settings import Text
 
 
 @dataclass(frozen=True)
-class Built:
+class ModelSpec:
     """What a system translates with, at one seed."""
 
     models: tuple[Model, ...]
     variations: int  # how many each of the models has
     directions: tuple[Direction, ...]
-    vocabulary: Bpe | Adopt | None  # None where it depends on a choice
+    vocabulary: Bpe | Import | None  # None where it depends on a choice
     architecture: Architecture
     text: Text
     both_ways: tuple[Train, ...] = ()  # the two-way stage behind each of the models
 
-    def after(self, *stages: Train) -> "Built":
+    def after(self, *stages: Train) -> "ModelSpec":
         count = min(orders.count_variations(each.permutation, each.architecture) for each in stages)
         return replace(self, models=stages, variations=count, directions=stages[0].directions)
 
     def knows(self, languages: Languages) -> bool:
         return any(direction.languages == languages for direction in self.directions)
 
-    def back_translator(self, languages: Languages) -> "Built":
+    def back_translator(self, languages: Languages) -> "ModelSpec":
         """Its two-way stage stands in only for a direction that its last stage lacks."""
         return self.after(*self.both_ways) if self.both_ways and not self.knows(languages) else self
 
 
 @dataclass(frozen=True)
 class Start:
-    built: Built  # without a model, unless there is a parent
+    spec: ModelSpec  # without a model, unless there is a parent
     forward: dict[str, Direction]  # by corpus
     backward: dict[str, Direction]  # only if there is a two-way stage
 
 
-def plan_start(point: Point, parent: Built | None, names: list[str], corpora: Corpora) -> Start:
+def plan_start(point: Point, parent: ModelSpec | None, names: list[str], corpora: Corpora) -> Start:
     uses = {name: corpora.read[name].languages for name in names}
     if point.system.domain_tags and len(uses) < len(names):
         raise point.error(
@@ -62,7 +62,7 @@ def tokenised(corpus: Clean | Distil, text: Text) -> Tokenise:
 
 def _begin(point: Point, uses: dict[str, Languages], corpora: Corpora) -> Start:
     system, two_way = point.system, bool(point.system.two_way)
-    with blaming(f"systems.{point.family}.model"):
+    with error_context(f"systems.{point.family}.model"):
         architecture = narrow(system.model, Architecture)
     if system.text.vocabulary != "joint":
         if architecture.tie == "all":
@@ -80,28 +80,29 @@ def _begin(point: Point, uses: dict[str, Languages], corpora: Corpora) -> Start:
     vocabulary = Bpe(" + ".join(parallel), learned_on, system.text, len(slots))
     forward = tags.fresh_directions(uses, slots, system.domain_tags)
     backward = {name: tags.backward(each, slots) for name, each in forward.items() if two_way}
-    return Start(Built((), 1, (), vocabulary, architecture, system.text), forward, backward)
+    return Start(ModelSpec((), 1, (), vocabulary, architecture, system.text), forward, backward)
 
 
-def _inherit(point: Point, parent: Built, uses: dict[str, Languages]) -> Start:
+def _inherit(point: Point, parent: ModelSpec, uses: dict[str, Languages]) -> Start:
     if len(parent.models) > 1 or parent.vocabulary is None:
         raise point.error("parent", "name one model, not an ensemble or a `best_of`.")
     own = with_preset(point.own)
     for name in own.get("text", ()):
         if getattr(point.system.text, name) != getattr(parent.text, name):
             raise _unlike_parent(point, "text", name, getattr(parent.text, name))
-    ours, theirs = asdict(point.system.model), asdict(parent.architecture)
-    chosen = {name: ours[name] for name in own.get("model", ()) if name in theirs}
+    shape = [name for name in own.get("model", ()) if hasattr(parent.architecture, name)]
+    chosen = {name: getattr(point.system.model, name) for name in shape}
     for name, value in chosen.items():
         if not parent.architecture.allows(name, value):
-            raise _unlike_parent(point, "model", name, theirs[name])
+            raise _unlike_parent(point, "model", name, getattr(parent.architecture, name))
     architecture = replace(parent.architecture, **chosen)
-    with blaming(f"systems.{point.family}.parent"):
+    with error_context(f"systems.{point.family}.parent"):
         forward = tags.inherited_directions(uses, parent.directions, point.system.domain_tags)
     return Start(replace(parent, architecture=architecture), forward, {})
 
 
 def _unlike_parent(point: Point, key: str, name: str, value: object) -> Exception:
     has = f"leaves `{name}` unset" if value is None else f"has `{name}: {value}`"
-    mend = "Use as many or fewer." if name.endswith("_layers") else "Leave it out here."
-    return point.error(key, f"the parent {has}. {mend}")
+    return point.error(
+        key, f"the parent {has}. Leave it out here: a child may only have fewer layers."
+    )

@@ -5,17 +5,17 @@ changed setting or data file renames exactly the steps that depend on it. Each d
 step's files; `S` and `T` stand for the two language codes.
 """
 
-import hashlib
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, dataclass_transform
 
 from pydantic import BaseModel
 
+from stillhouse.backends.folder import Direction
 from stillhouse.corpora.settings import Cleaning, Origin
-from stillhouse.folder import Direction
+from stillhouse.evaluation.metrics import STANDARD
+from stillhouse.files import digest
 from stillhouse.model.settings import Architecture, Permutation, Search, Training
 from stillhouse.text.settings import Text
 
@@ -24,8 +24,13 @@ T = TypeVar("T")
 UNKEYED = {"keyed": False}
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
+@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
+class _Frozen:
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, eq=False)(cls)
+
+
+class Step(_Frozen):
     label: str = field(metadata=UNKEYED)  # for people; the first user of a shared step names it
 
     @classmethod
@@ -33,17 +38,26 @@ class Step:
         return cls.__name__.lower()
 
     @cached_property
-    def recipe(self) -> dict[str, Any]:
+    def definition(self) -> dict[str, Any]:
         """All that the step's result depends on."""
         return {"kind": self.kind(), **_plain_fields(self)}
 
     @cached_property
     def key(self) -> str:
-        return digest(self.recipe)
+        return digest(self.definition)
 
     @cached_property
     def inputs(self) -> list["Step"]:
-        return list({step.key: step for step in _find(Step, _keyed_values(self))}.values())
+        return [step for step, _ in self._inputs.values()]
+
+    def inputs_in(self, name: str) -> list["Step"]:
+        return [step for step, named in self._inputs.values() if named == name]
+
+    @cached_property
+    def _inputs(self) -> dict[str, tuple["Step", str]]:
+        """Each once, with a field that names it."""
+        named = _keyed_values(self).items()
+        return {step.key: (step, name) for name, value in named for step in _find(Step, value)}
 
     @property
     def local_files(self) -> list["LocalFile"]:
@@ -58,7 +72,6 @@ class LocalFile:
     sha256: str
 
 
-@dataclass(frozen=True, eq=False)
 class Download(Step):
     """The file, under its `name`."""
 
@@ -68,7 +81,6 @@ class Download(Step):
     sha256: str | None
 
 
-@dataclass(frozen=True, eq=False)
 class Read(Step):
     """`train`, `dev` and `test` `.S` and `.T` as read. `train` keeps the pairs split from it."""
 
@@ -83,8 +95,15 @@ class Read(Step):
         return self.origin.languages
 
 
-@dataclass(frozen=True, eq=False)
-class Clean(Step):
+class FromCorpus(Step):
+    corpus: Any
+
+    @property
+    def languages(self) -> Languages:
+        return self.corpus.languages
+
+
+class Clean(FromCorpus):
     """`train.S`, `train.T`, and `cleaning.json`: {read, kept, dropped: {reason: count}}."""
 
     corpus: Read
@@ -93,25 +112,15 @@ class Clean(Step):
     skip: int
     held_out: tuple[Read, ...]
 
-    @property
-    def languages(self) -> Languages:
-        return self.corpus.languages
 
-
-@dataclass(frozen=True, eq=False)
-class Tokenise(Step):
+class Tokenise(FromCorpus):
     """`train.S` and `train.T`, as tokens between spaces."""
 
     corpus: "Clean | Distil"
     style: str
     lowercase: bool
 
-    @property
-    def languages(self) -> Languages:
-        return self.corpus.languages
 
-
-@dataclass(frozen=True, eq=False)
 class Bpe(Step):
     """A vocabulary's files."""
 
@@ -120,12 +129,11 @@ class Bpe(Step):
     tags: int
 
 
-@dataclass(frozen=True, eq=False)
 class Encode(Step):
     """`source` and `target`, as `Sequences`."""
 
     corpus: Tokenise
-    vocabulary: "Bpe | Adopt"
+    vocabulary: "Bpe | Import"
 
 
 @dataclass(frozen=True)
@@ -138,7 +146,6 @@ class Part:
     backward: Literal[True] | None = None  # its targets are the sources
 
 
-@dataclass(frozen=True, eq=False)
 class Train(Step):
     """One stage: a model folder, with `history.json` beside the model's own files.
 
@@ -147,13 +154,13 @@ class Train(Step):
     a validation at update 0, whose `train_loss` is null.
     """
 
-    vocabulary: "Bpe | Adopt"
+    vocabulary: "Bpe | Import"
     architecture: Architecture
     permutation: Permutation | None
     training: Training
     mix: tuple[Part, ...]  # the dev set is translated in the first part's direction
     dev: Read
-    parent: "Train | Adopt | None"
+    parent: "Train | Import | None"
     seed: int
 
     @property
@@ -161,33 +168,33 @@ class Train(Step):
         return tuple(dict.fromkeys(part.direction for part in self.mix))
 
 
-@dataclass(frozen=True, eq=False)
-class Adopt(Step):
+class Import(Step):
     """A copy of a model folder from outside the experiment."""
 
     folder: LocalFile
 
+    @classmethod
+    def kind(cls) -> str:
+        return "adopt"  # no rule can be called `import`
 
-@dataclass(frozen=True, eq=False)
+
 class Choose(Step):
     """The winning teacher's model folder, with `choice.json`: {winner: index, dev_bleu: [..]}."""
 
-    teachers: tuple["Train | Adopt", ...]
+    teachers: tuple["Train | Import", ...]
     student_scores: tuple["Score", ...]  # on dev, one for each teacher
 
 
-@dataclass(frozen=True, eq=False)
 class Export(Step):
     """An int8 CTranslate2 model folder."""
 
-    model: "Train | Adopt | Choose"
+    model: "Train | Import | Choose"
     shortlist: tuple[Encode, ...]  # the pairs that a shortlist is learned from, if it has one
 
 
-Model = Train | Adopt | Choose | Export
+Model = Train | Import | Choose | Export
 
 
-@dataclass(frozen=True, eq=False)
 class Translate(Step):
     """`translations.txt`, `tokens.txt` (classic models only), and `decoding.json`.
 
@@ -211,8 +218,7 @@ class Translate(Step):
         return (target, source) if self.backward else (source, target)
 
 
-@dataclass(frozen=True, eq=False)
-class Distil(Step):
+class Distil(FromCorpus):
     """`train.S`, `train.T`, `cleaning.json`, and `closeness.json`: {pairs, bleu, identical}.
 
     Closeness is to the original references, where translations replace some. `identical` is a
@@ -231,20 +237,20 @@ class Distil(Step):
     def replaces_references(self) -> bool:
         return not (self.backward or self.corpus.corpus.origin.monolingual)
 
-    @property
-    def languages(self) -> Languages:
-        return self.corpus.languages
 
-
-@dataclass(frozen=True, eq=False)
 class Score(Step):
     """`score.json`, and the sentence statistics that intervals and paired tests need."""
 
     translation: Translate
+    metric: str | None = None  # None for the standard ones, which share a step
 
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return (self.metric,) if self.metric else STANDARD
 
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+    def under(self, metric: str) -> "Score":
+        """The step that scores the same translation with that metric."""
+        return self if metric in self.metrics else replace(self, metric=metric)
 
 
 def _keyed_values(record: Any) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from stillhouse.backends.folder import Direction
 from stillhouse.errors import UserError
-from stillhouse.folder import Direction
 from stillhouse.plan.steps import Languages
 
 

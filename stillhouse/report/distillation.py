@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from stillhouse.files import read_json
-from stillhouse.plan.plan import Choice, Distilled, Plan, Result, Variant
+from stillhouse.plan.plan import Choice, Distilled, Plan, Result, SystemId
+from stillhouse.report.measurements import Measurements, corpus_of
 from stillhouse.report.summaries import Summary, grouped
-from stillhouse.tables.measurements import Measurements, corpus_of
 
 # A distilled corpus that reaches either is little more than the original.
 COPY_BLEU, COPY_SHARE = 90, 0.75
@@ -48,9 +48,9 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Contest:
+class TeacherSelection:
     choice: Choice
-    winner: Variant
+    winner: SystemId
     dev_bleu: list[float]
 
 
@@ -65,10 +65,10 @@ def read_closeness(plan: Plan, summaries: Sequence[Summary]) -> list[Closeness]:
     return rows
 
 
-def read_contests(measurements: Measurements) -> list[Contest]:
+def read_selections(measurements: Measurements) -> list[TeacherSelection]:
     plan = measurements.plan
     return [
-        Contest(
+        TeacherSelection(
             choice,
             measurements.winner(choice),
             read_json(plan.folder(choice.step) / "choice.json")["dev_bleu"],

@@ -7,8 +7,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from stillhouse.plan.plan import Result
-from stillhouse.tables.measurements import Machine, Measurements
-from stillhouse.tables.metrics import METRICS
+from stillhouse.report.measurements import Machine, Measurements
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -34,7 +33,9 @@ def summarise(measurements: Measurements) -> list[Summary]:
     groups = grouped(measurements.plan.results, lambda r: (r.system.name, r.decoding, r.test_set))
     for results in groups.values():
         measured = [measurements.of(result) for result in results]
-        values = {name: fmean(each.values[name] for each in measured) for name in METRICS}
+        values = {
+            name: fmean(each.values[name] for each in measured) for name in measured[0].values
+        }
         machines = frozenset(machine for each in measured for machine in each.machines)
         summaries.append(Summary(results, values, machines))
     return summaries

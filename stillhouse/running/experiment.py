@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import psutil
 from filelock import FileLock, Timeout
@@ -18,39 +18,38 @@ from filelock import FileLock, Timeout
 from stillhouse.config.load import read_config
 from stillhouse.config.merge import merge
 from stillhouse.errors import UserError
-from stillhouse.files import write_if_changed
+from stillhouse.files import digest, write_if_changed
 from stillhouse.plan.outputs import Output, outputs_of
 from stillhouse.plan.plan import DONE, Plan
-from stillhouse.plan.steps import Step, digest
+from stillhouse.plan.steps import Step
+from stillhouse.report.console import print_summary
 from stillhouse.running import gpus
-from stillhouse.running.ending import ending
 from stillhouse.running.installed import WORKFLOW
-from stillhouse.running.shares import Shares
+from stillhouse.running.resources import Resources
+from stillhouse.running.snakemake import Snakemake
 from stillhouse.running.snapshot import STATE, Snapshot
 
-if TYPE_CHECKING:
-    from snakemake.io.container import Wildcards
-    from snakemake.workflow import Workflow
+Wildcards = Any
 
 
 class Experiment:
     latest: ClassVar["Experiment | None"] = None  # for `stillhouse run`, once Snakemake returns
 
-    def __init__(self, workflow: "Workflow", config: dict[str, Any]) -> None:
-        self.workflow, self.shown, self.stopped = workflow, False, False
-        self.is_module = not workflow.modifier.is_main_snakefile()
+    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        self.snakemake = snakemake = Snakemake(workflow)
+        self.shown, self.stopped, self.is_module = False, False, snakemake.is_module
         with _exit_on_mistake():
-            if workflow.is_main_process or self.is_module:
-                raw = config if self.is_module else _command_line_config(workflow)
+            if snakemake.is_main_process or self.is_module:
+                raw = config if self.is_module else _command_line_config(snakemake)
                 self.snapshot = Snapshot(json.loads(json.dumps(raw, default=str)))
             else:
-                self.snapshot = Snapshot.load(workflow.overwrite_configfiles[0])
+                self.snapshot = Snapshot.load(snakemake.config_files[0])
             self.plan = self.snapshot.plan()
             self.compute = self.plan.config.compute
             if self.compute.tensorboard and not find_spec("tensorboard"):
                 raise UserError("compute.tensorboard: run `pip install tensorboard` first.")
-        self.outputs, self.shares = outputs_of(self.plan), Shares(self.plan, self.snapshot)
-        if workflow.is_main_process:
+        self.outputs, self.resources = outputs_of(self.plan), Resources(self.plan, self.snapshot)
+        if snakemake.is_main_process:
             _put_dates_in_order(self.plan)
             for output in self.outputs.values():
                 write_if_changed(self._stamp(output), output.version)
@@ -59,30 +58,19 @@ class Experiment:
     @cached_property
     def snapshot_file(self) -> Path:
         """Made on first use: Snakemake knows its executor only after loading the Snakefile."""
-        workflow = self.workflow
-        if workflow.is_main_process:
-            forcing = workflow.dag_settings
-            self.snapshot.forced = bool(
-                forcing.forceall or forcing.forcerun or forcing.forcetargets
-            )
-            if not (workflow.executor_plugin and workflow.non_local_exec):
-                self.snapshot.cores = workflow.resource_settings.cores
-            if workflow.executor_plugin and not workflow.dryrun:
+        snakemake, snapshot = self.snakemake, self.snapshot
+        if snakemake.is_main_process:
+            run = snakemake.options()
+            snapshot.forced, snapshot.cores = run.forced, None if run.on_cluster else run.cores
+            on_cpu = self.compute.device == "cpu" or run.gpus == 0
+            if run.executes and (on_cpu or not run.on_cluster):
                 with _exit_on_mistake():
-                    self._share_gpus(workflow.non_local_exec)
-        path = self.snapshot.save()
+                    snapshot.gpus = gpus.local_pool(self.compute, run.gpus)
+                snakemake.limit_gpus(len(snapshot.gpus) * self.compute.jobs_per_gpu)
+        path = snapshot.save()
         if not self.is_module:
-            # A queued job loads the Snakefile again, with these files.
-            workflow.config_settings.configfiles = [path]
+            snakemake.give_jobs_config(path)
         return path
-
-    def _share_gpus(self, on_cluster: bool) -> None:
-        limit = self.workflow.global_resources.get("gpu")
-        asked = limit.value if limit else None
-        if self.compute.device == "cpu" or asked == 0 or not on_cluster:
-            self.snapshot.gpus = gpus.local_pool(self.compute, asked)
-            places = len(self.snapshot.gpus) * self.compute.jobs_per_gpu
-            self.workflow.register_resource("gpu", places)
 
     # What the rules of steps ask. Their one wildcard is the step's key.
 
@@ -95,37 +83,34 @@ class Experiment:
     def log(self, rule: str, name: str = "{key}") -> str:
         return self.path_of("logs", rule, f"{name}.log")
 
-    def needs(self, wildcards: "Wildcards") -> list[str]:
-        return self._markers(self.plan.steps[wildcards.key].inputs)
+    def input(self, field: str) -> Callable[[Wildcards], list[str]]:
+        """The steps that this field of the job's step names."""
+        return lambda wildcards: self._markers(self.plan.steps[wildcards.key].inputs_in(field))
 
-    def gpus(self, wildcards: "Wildcards") -> int:
-        return self.shares.gpus(self.plan.steps[wildcards.key])
+    def gpus(self, wildcards: Wildcards) -> int:
+        return self.resources.gpus(self.plan.steps[wildcards.key])
 
-    def threads(self, wildcards: "Wildcards") -> int:
+    def threads(self, wildcards: Wildcards) -> int:
         assert self.snapshot_file
-        return self.shares.threads(self.plan.steps[wildcards.key])
+        return self.resources.threads(self.plan.steps[wildcards.key])
 
-    def command(self, script: str, name: str = "{key}") -> Callable[..., str]:
+    def command(self, wildcards: Wildcards, output: Any, threads: int, resources: Any) -> str:
         """A job's command. Snakemake reruns no job over a parameter that takes its resources."""
-
-        def fill(wildcards: "Wildcards", threads: int, resources: Any) -> str:
-            path = WORKFLOW / "workflow_scripts" / f"{script}.py"
-            words = [sys.executable, path, self.snapshot_file, name.format_map(wildcards)]
-            words += ["--threads", threads, "--gpus", resources.get("gpu", 0)]
-            return "exec " + shlex.join(map(str, words))
-
-        return fill
+        name = wildcards.get("key") or os.path.relpath(output[0], self.plan.output)
+        words = [sys.executable, "-Pm", "stillhouse.running", self.snapshot_file, name]
+        words += ["--threads", threads, "--gpus", resources.get("gpu", 0)]
+        return "exec " + shlex.join(map(str, words))
 
     def _markers(self, steps: Iterable[Step]) -> list[str]:
         assert self.snapshot_file  # made now, so that the scheduler starts with its GPUs
-        return [str(self.plan.folder(step) / DONE) for step in steps]
+        return list({str(self.plan.folder(step) / DONE): None for step in steps})
 
     # What the rules of named outputs ask.
 
-    def inputs_of(self, pattern: str) -> Callable[["Wildcards"], list[str]]:
+    def inputs_of(self, pattern: str) -> Callable[[Wildcards], list[str]]:
         """The inputs of the output whose name is `pattern` with the wildcards filled in."""
 
-        def inputs(wildcards: "Wildcards") -> list[str]:
+        def inputs(wildcards: Wildcards) -> list[str]:
             output = self.outputs[pattern.format_map(wildcards)]
             return [str(self._stamp(output)), *self._markers(output.steps)]
 
@@ -134,9 +119,6 @@ class Experiment:
     def _stamp(self, output: Output) -> Path:
         """A file that is rewritten when the output should change, even to an earlier result."""
         return STATE / "stamps" / digest(self.path_of(output.name))
-
-    def version_of(self, pattern: str) -> Callable[["Wildcards"], str]:
-        return lambda wildcards: self.outputs[pattern.format_map(wildcards)].version
 
     @property
     def targets(self) -> list[str]:
@@ -166,21 +148,17 @@ class Experiment:
         raise KeyboardInterrupt
 
     def show_results(self) -> None:
-        workflow = self.workflow
-        if self.shown or not workflow.executor_plugin or workflow.dryrun:
-            return
-        self.shown = True
-        made = {Path(file) for job in workflow.dag.jobs for file in job.output}
-        for line in ending(self.plan, made):
-            print(line)
+        if self.snakemake.options().executes and not self.shown:
+            self.shown = True
+            print_summary(self.plan, self.snakemake.requested_files())
 
 
-def _command_line_config(workflow: "Workflow") -> dict[str, Any]:
+def _command_line_config(snakemake: Snakemake) -> dict[str, Any]:
     # Read again, because Snakemake reads YAML 1.1 and lets a repeated key replace the first.
     raw: dict[str, Any] = {}
-    for path in workflow.overwrite_configfiles or [WORKFLOW / "config.yaml"]:
+    for path in snakemake.config_files or [WORKFLOW / "config.yaml"]:
         raw = merge(raw, read_config(path))
-    return merge(raw, workflow.config_settings.config or {})
+    return merge(raw, snakemake.config_overrides)
 
 
 def _put_dates_in_order(plan: Plan) -> None:

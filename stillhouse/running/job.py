@@ -1,18 +1,19 @@
-"""What every workflow script does around its own work: arguments, log, lock, device, publishing."""
+"""What a job does around its workflow script: arguments, log, lock, device, publishing."""
 
 import argparse
 import atexit
 import gc
 import logging
 import os
+import runpy
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain, product
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -20,11 +21,12 @@ from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import stored_pairs
 from stillhouse.errors import UserError
 from stillhouse.files import staged_folder, write_json
+from stillhouse.plan.metadata import checksum
 from stillhouse.plan.outputs import outputs_of
 from stillhouse.plan.plan import DONE, RECORD, Plan
 from stillhouse.plan.steps import Clean, Read, Step
-from stillhouse.plan.survey import checksum
 from stillhouse.running import gpus
+from stillhouse.running.installed import WORKFLOW
 from stillhouse.running.snapshot import Snapshot
 
 log = logging.getLogger("stillhouse")
@@ -47,7 +49,7 @@ class Job(Generic[S]):
     @property
     def state(self) -> Path:
         """A folder that outlives an interrupted job, until its step is finished."""
-        return _state(self.plan, self.step)
+        return self.plan.work / "resume" / self.step.key
 
     def folder(self, step: Step) -> Path:
         return self.plan.folder(step)
@@ -60,11 +62,24 @@ class Job(Generic[S]):
             yield from chain.from_iterable(self.pairs(corpus, split))
 
 
-def run_step(work: Callable[[Job[Any]], None]) -> None:
+def main() -> None:
+    """Runs the script of a step, named by its key, or of an output, named by its path."""
     arguments = _start()
     snapshot = Snapshot.load(arguments.snapshot)
-    plan = snapshot.plan()
-    step = plan.steps[arguments.name]
+    plan, name = snapshot.plan(), arguments.name
+    if name in plan.steps:
+        _run_step(snapshot, plan, plan.steps[name], arguments)
+    else:
+        with logged(name, arguments.log):
+            _script(outputs_of(plan)[name].script)(plan, name)
+
+
+def _script(name: str) -> Callable[..., None]:
+    """Loaded only when there is work to do, and once the job has its GPU."""
+    return runpy.run_path(str(WORKFLOW / "workflow_scripts" / f"{name}.py"))[name]
+
+
+def _run_step(snapshot: Snapshot, plan: Plan, step: Step, arguments: argparse.Namespace) -> None:
     folder = plan.folder(step)
     with logged(f"{step.kind()} {step.label}", arguments.log), _only_job(plan, step):
         # Snakemake deletes only the marker. So a step that finished while its run was being killed
@@ -74,18 +89,12 @@ def run_step(work: Callable[[Job[Any]], None]) -> None:
         if not (folder / RECORD).exists():
             shutil.rmtree(folder, ignore_errors=True)
             with _devices(snapshot, plan, arguments.gpus), staged_folder(folder) as out:
-                work(Job(plan, step, out, arguments.threads, arguments.gpus, arguments.log))
+                job = Job(plan, step, out, arguments.threads, arguments.gpus, arguments.log)
+                _script(step.kind())(job)
                 _check_unchanged(step)
-                write_json(out / RECORD, {"label": step.label, **step.recipe})
-        shutil.rmtree(_state(plan, step), ignore_errors=True)
+                write_json(out / RECORD, {"label": step.label, **step.definition})
+        shutil.rmtree(plan.work / "resume" / step.key, ignore_errors=True)
         (folder / DONE).touch()
-
-
-def run_output(work: Callable[[Plan, str], None]) -> None:
-    """For a script that writes something under a name that people know."""
-    arguments = _start()
-    with logged(arguments.name, arguments.log):
-        work(Snapshot.load(arguments.snapshot).plan(), arguments.name)
 
 
 @contextmanager
@@ -127,23 +136,14 @@ def _start() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _state(plan: Plan, step: Step) -> Path:
-    return plan.work / "resume" / step.key
-
-
-@contextmanager
-def _only_job(plan: Plan, step: Step) -> Iterator[None]:
+def _only_job(plan: Plan, step: Step) -> AbstractContextManager[object]:
     """A job can outlive the run that started it, so the next run's job waits for it."""
     lock = FileLock(plan.work / "locks" / step.key)
     try:
-        lock.acquire(timeout=0)
+        return lock.acquire(timeout=0)
     except Timeout:
         log.info("waiting for an earlier job that is still working on this step")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()
 
 
 @contextmanager

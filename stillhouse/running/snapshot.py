@@ -7,11 +7,10 @@ from typing import Any
 
 from stillhouse.config.experiment import Config
 from stillhouse.config.load import validate
-from stillhouse.files import read_json, write_if_changed
+from stillhouse.files import digest, read_json, write_if_changed
 from stillhouse.plan.build import build_plan
+from stillhouse.plan.metadata import FileMetadata
 from stillhouse.plan.plan import Plan
-from stillhouse.plan.steps import digest
-from stillhouse.plan.survey import Survey
 
 STATE = Path(".snakemake/stillhouse")
 
@@ -19,7 +18,7 @@ STATE = Path(".snakemake/stillhouse")
 @dataclass
 class Snapshot:
     config: dict[str, Any]
-    facts: dict[str, Any] = field(default_factory=dict)  # a survey's
+    facts: dict[str, Any] = field(default_factory=dict)  # of FileMetadata
     gpus: list[str] | None = None  # the GPUs that jobs share out; None where a cluster does that
     cores: int | None = None  # likewise
     forced: bool = False  # whether a job redoes a step that is finished
@@ -34,4 +33,4 @@ class Snapshot:
         return path
 
     def plan(self) -> Plan:
-        return build_plan(validate(Config, self.config), Survey(self.facts))
+        return build_plan(validate(Config, self.config), FileMetadata(self.facts))

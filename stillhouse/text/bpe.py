@@ -35,9 +35,9 @@ class Codes:
         """The word's subwords, all but the last ending in `@@`."""
         *heads, tail = _windows(word)
         # The space is in no merge, and keeps a window's last letter from counting as a word's.
-        pieces = [piece for head in heads for piece in self._apply(head + " ")[:-1]]
-        *pieces, last = *pieces, *self._apply(tail)
-        return [*(piece + CONTINUES for piece in pieces), last]
+        subwords = [subword for head in heads for subword in self._apply(head + " ")[:-1]]
+        *subwords, last = *subwords, *self._apply(tail)
+        return [*(subword + CONTINUES for subword in subwords), last]
 
     def halves(self, subword: str) -> tuple[str, str] | None:
         """The two subwords that were merged into this one, if any were."""

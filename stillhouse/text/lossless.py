@@ -58,11 +58,11 @@ class LosslessStyle:
         return MosesTokenizer("und" if self._language in ("ja", "ko", "zh") else self._language)
 
 
-def _glued(pieces: list[str]) -> tuple[str, ...]:
+def _glued(tokens: list[str]) -> tuple[str, ...]:
     """Marks each cut on its punctuation's side, so that a word is the same token everywhere."""
-    for right in range(1, len(pieces)):
-        if pieces[right][0].isalnum():
-            pieces[right - 1] += GLUE
+    for right in range(1, len(tokens)):
+        if tokens[right][0].isalnum():
+            tokens[right - 1] += GLUE
         else:
-            pieces[right] = GLUE + pieces[right]
-    return tuple(pieces)
+            tokens[right] = GLUE + tokens[right]
+    return tuple(tokens)

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from stillhouse.config.base import Settings
+from stillhouse.settings import Settings
 
 
 class Text(Settings):

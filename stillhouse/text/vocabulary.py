@@ -1,7 +1,5 @@
 """A model's two dictionaries with their text settings: learning them, and their files."""
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,26 +9,35 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from stillhouse.errors import UserError
-from stillhouse.files import read_lines, write_json, write_lines
+from stillhouse.files import digest, read_lines, write_json, write_lines
 from stillhouse.model.sequences import SPECIAL_IDS, Sequences
 from stillhouse.text.bpe import Codes, learn_codes
 from stillhouse.text.dictionary import Dictionary
 from stillhouse.text.settings import Text
+from stillhouse.text.tokeniser import Tokeniser
 
 FORMAT = 1
 FILES = ("vocabulary.json", "source.codes", "source.subwords", "target.codes", "target.subwords")
 _CODES_HEADER = "#version: 0.2"
-_MEND = "Copy the model folder again from where it was made."
+_FIX = "Copy the model folder again from where it was made."
 
 
-class _Version(BaseModel):
-    format: int
-
-
-class _Header(_Version):
+class _Header(BaseModel):
+    format: int = Field(le=FORMAT)
     text: Text
     tags: int = Field(ge=0, le=100_000)
     digest: str
+
+
+@dataclass(frozen=True)
+class Codec:
+    """One language's way from raw text to ids."""
+
+    tokeniser: Tokeniser
+    dictionary: Dictionary
+
+    def encode(self, line: str) -> list[int]:
+        return self.dictionary.encode(self.tokeniser.tokenise(line))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +80,7 @@ class Vocabulary:
         if vocabulary.digest != header.digest:
             raise UserError(
                 f"{folder}: the vocabulary is damaged: one of {', '.join(FILES)} was changed or "
-                f"cut short. {_MEND}"
+                f"cut short. {_FIX}"
             )
         return vocabulary
 
@@ -90,8 +97,22 @@ class Vocabulary:
     def digest(self) -> str:
         """Equal for two vocabularies that give every text the same ids."""
         sides = [[side.codes.merges, side.subwords] for side in (self.source, self.target)]
-        content = json.dumps([self.text.style, self.text.lowercase, self.tags, sides])
-        return hashlib.sha256(content.encode()).hexdigest()
+        return digest([self.text.style, self.text.lowercase, self.tags, sides], 64)
+
+    def codecs(self, languages: Sequence[str]) -> tuple[Codec, Codec]:
+        source, target = (
+            Tokeniser(each, self.text.style, self.text.lowercase) for each in languages
+        )
+        return Codec(source, self.source), Codec(target, self.target)
+
+    def encode_pairs(
+        self, pairs: Sequence[tuple[str, str]], languages: Sequence[str]
+    ) -> tuple[Sequences, Sequences]:
+        source, target = (
+            Sequences.of(codec.encode(pair[side]) for pair in pairs)
+            for side, codec in enumerate(self.codecs(languages))
+        )
+        return source, target
 
     def tag_ids(self, slots: Sequence[int] | None = None) -> tuple[int, ...]:
         """Of those slots, or of all."""
@@ -118,18 +139,17 @@ def _count_words(paths: Sequence[Path]) -> Counter[str]:
 
 
 def _read_header(path: Path) -> _Header:
-    content = _read_file(path)
     try:
-        if (version := _Version.model_validate_json(content).format) > FORMAT:
-            raise UserError(
-                f"{path} has format {version}, and this Stillhouse reads up to {FORMAT}. "
-                "Install a newer Stillhouse."
-            )
-        return _Header.model_validate_json(content)
+        return _Header.model_validate_json(_read_file(path))
     except ValidationError as error:
-        problem = error.errors()[0]
+        problem = min(error.errors(), key=lambda each: each["loc"] != ("format",))
+        if problem["loc"] == ("format",) and problem["type"] == "less_than_equal":
+            raise UserError(
+                f"{path} has format {problem['input']}, and this Stillhouse reads up to {FORMAT}. "
+                "Install a newer Stillhouse."
+            ) from None
         where = "".join(f"{key}: " for key in problem["loc"])
-        raise UserError(f"{path} is damaged ({where}{problem['msg']}). {_MEND}") from None
+        raise UserError(f"{path} is damaged ({where}{problem['msg']}). {_FIX}") from None
 
 
 def _read_side(folder: Path, name: str, tags: int) -> Dictionary:
@@ -143,6 +163,6 @@ def _read_file(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8")
     except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}. {_MEND}") from None
+        raise UserError(f"{path} cannot be read: {error.strerror}. {_FIX}") from None
     except UnicodeDecodeError:
-        raise UserError(f"{path} is damaged: it is not UTF-8. {_MEND}") from None
+        raise UserError(f"{path} is damaged: it is not UTF-8. {_FIX}") from None

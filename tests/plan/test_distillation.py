@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from stillhouse.distillation import from_outside, from_shards, write_corpus
+from stillhouse.corpora.distilled import from_outside, from_shards, write_corpus
 from stillhouse.errors import UserError
 from stillhouse.files import read_json, read_lines, write_lines
 

@@ -1,13 +1,17 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
 
+from stillhouse.config.load import load_config
 from stillhouse.errors import UserError
+from stillhouse.plan.build import build_plan
 from stillhouse.plan.outputs import outputs_of
 from stillhouse.plan.steps import Bpe, Choose, Distil, Read, Train
+from stillhouse.running.installed import WORKFLOW
+from tests.backends.toys import make_model
 from tests.plan.planning import plan_of, stages_of, steps_of, write_corpus
-from tests.translating.toys import make_model
 
 CHAIN = """
 systems:
@@ -206,3 +210,13 @@ decodings:
         ("both", "beam", (5,), "country", 2),
     ]
     assert [score.translation.variations for score in plan.results[6].scores] == [(0,), (1,), (2,)]
+
+
+def test_each_rule_names_all_the_inputs_of_its_step():
+    rules = "".join(path.read_text() for path in (WORKFLOW / "rules").glob("*.smk"))
+    plan = build_plan(load_config(WORKFLOW / "config.yaml"))
+    for step in plan.steps.values():
+        rule = re.search(rf"(?s)(?:rule|as) {step.kind()}\b.*?output:", rules)[0]
+        named = re.findall(r'experiment.input\("(\w+)"\)', rule)
+        found = {each.key for name in named for each in step.inputs_in(name)}
+        assert found == {each.key for each in step.inputs}

@@ -5,10 +5,10 @@ import json
 from stillhouse.config.experiment import Config
 from stillhouse.config.load import read_config
 from stillhouse.plan.build import build_plan
-from stillhouse.tables.selection import ABSENT, fields_of
+from stillhouse.plan.tables import ABSENT, fields_of
 from tests.conftest import ROOT
-from tests.datasets import miniatures
-from tests.datasets.loading import checksums
+from tests.corpora.datasets import miniatures
+from tests.corpora.datasets.loading import checksums
 
 RECIPES = ("iwslt14-de-en", "iwslt14-fr-en", "alt")
 

@@ -6,10 +6,10 @@ from functools import cache
 import pytest
 
 from stillhouse.config.load import load_config
+from stillhouse.plan import tables as selection
 from stillhouse.plan.build import build_plan
 from stillhouse.plan.plan import Plan
 from stillhouse.plan.steps import Distil, Download, Train
-from stillhouse.tables import selection
 from tests.conftest import ROOT
 from tests.recipes.cutting import RECIPES, recipe_path
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from stillhouse.config.experiment import Config
+from stillhouse.plan import tables as selection
 from stillhouse.plan.build import build_plan
-from stillhouse.tables import selection
-from tests.datasets.server import running_site
+from tests.corpora.datasets.server import running_site
 from tests.recipes.cutting import RECIPES, miniature
 
 pytestmark = pytest.mark.recipes

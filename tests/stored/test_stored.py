@@ -4,14 +4,14 @@ import shutil
 from pathlib import Path
 
 from stillhouse import Translator
-from stillhouse.export import export_model
+from stillhouse.backends.export import export_model
 from stillhouse.model.settings import Architecture
-from tests.model.reversal import run
+from tests.model.training.reversal import run
 from tests.plan.planning import plan_of
 
-# Trained on generated number words, by tests.translating.toys.
+# Trained on generated number words, by tests.backends.toys.
 FORMAT_1 = Path(__file__).parent / "model-format-1"
-# That run of tests.model.reversal, stopped after 4 of its 8 updates.
+# That run of tests.model.training.reversal, stopped after 4 of its 8 updates.
 CHECKPOINT_1 = Path(__file__).parent / "checkpoint-format-1.safetensors"
 
 

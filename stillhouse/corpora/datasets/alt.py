@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from stillhouse.corpora.datasets.archives import zip_lines
-from stillhouse.corpora.datasets.languages import languages_among
-from stillhouse.corpora.datasets.remote import Remote, Splits
+from stillhouse.corpora.datasets.remote import Remote, Splits, languages_among
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.readers import read_text
 from stillhouse.corpora.settings import Origin

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from stillhouse.corpora.datasets.archives import tar_members
-from stillhouse.corpora.datasets.languages import languages_among
-from stillhouse.corpora.datasets.remote import Remote, Splits
+from stillhouse.corpora.datasets.remote import Remote, Splits, languages_among
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.readers import align, read_stream
 from stillhouse.corpora.settings import Origin

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from stillhouse.corpora.datasets.languages import languages_among
-from stillhouse.corpora.datasets.remote import Remote, Splits, read_aligned
+from stillhouse.corpora.datasets.remote import Remote, Splits, languages_among, read_aligned
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.settings import Origin
 from stillhouse.text.tokeniser import Tokeniser

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from stillhouse.corpora.datasets.languages import languages_among
-from stillhouse.corpora.datasets.remote import Remote, Splits, read_aligned
+from stillhouse.corpora.datasets.remote import Remote, Splits, languages_among, read_aligned
 from stillhouse.corpora.settings import Origin
 
 ADDRESS = (

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from stillhouse.corpora.datasets.archives import zip_pairs
-from stillhouse.corpora.datasets.languages import languages_among
-from stillhouse.corpora.datasets.remote import Remote, Splits
+from stillhouse.corpora.datasets.remote import Remote, Splits, languages_among
 from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
 

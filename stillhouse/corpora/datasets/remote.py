@@ -1,11 +1,14 @@
-"""A file that a corpus needs from elsewhere."""
+"""What data sets share: the files that they need from elsewhere, and a check of their languages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.readers import align, read_text
+from stillhouse.corpora.settings import Origin
+from stillhouse.errors import UserError
+from stillhouse.text.languages import base_language
 
 Splits = dict[str, Iterable[Pair]]
 
@@ -30,3 +33,14 @@ def read_aligned(source: Path, target: Path, encoding: str | None = None) -> Ite
     return align(
         read_text(source, encoding), read_text(target, encoding), (str(source), str(target))
     )
+
+
+def languages_among(origin: Origin, offered: Collection[str]) -> tuple[str, str]:
+    """The corpus's two languages, as the plain codes that its data set knows them by."""
+    source, target = map(base_language, origin.languages)
+    if source == target or source not in offered or target not in offered:
+        raise UserError(
+            f"`languages` is [{', '.join(origin.languages)}], but the data set {origin.dataset} "
+            f"has two of: {', '.join(offered)}."
+        )
+    return source, target

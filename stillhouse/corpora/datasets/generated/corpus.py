@@ -5,8 +5,7 @@ from pathlib import Path
 
 from stillhouse.corpora.datasets.generated.lexicon import Phrase, load_lexicon
 from stillhouse.corpora.datasets.generated.sentences import Writer
-from stillhouse.corpora.datasets.languages import languages_among
-from stillhouse.corpora.datasets.remote import Remote, Splits
+from stillhouse.corpora.datasets.remote import Remote, Splits, languages_among
 from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
 

@@ -1,0 +1,1 @@
+"""Training: the loop, its loss, optimisers, batches and checkpoints."""

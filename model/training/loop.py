@@ -1,0 +1,259 @@
+"""The training loop: update, validate, save, and at the end choose the weights."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from ..permutation import check, draw, variations
+from ..runtime.devices import denormals_flushed, is_out_of_memory, tune_memory
+from ..runtime.distributed import Ranks
+from ..settings import Architecture, Permutation, Training
+from ..transformer import Transformer
+from .batching import Batches, Pairs
+from .checkpoints import Checkpoint, fingerprint_of, load_checkpoint, save_checkpoint
+from .history import History, Validation, choose_updates, last_updates, out_of_patience
+from .initialisation import initial_model
+from .learner import Learner
+from .optimizers import learning_rate
+from .progress import Progress, Throughput
+from .resolved import ResolvedTraining, resolve
+from .signals import StopSignals
+
+logger = logging.getLogger(__name__)
+
+REPORT_SECONDS = 2.0
+
+
+class Interrupted(Exception):
+    """A signal stopped the training. Its state is saved, and the same call carries on."""
+
+
+class TrainingFailed(Exception):
+    """The message says why, and what to change."""
+
+
+@dataclass(frozen=True)
+class Session:
+    """Where a training runs. `state` is a folder, which the caller locks and finally removes."""
+
+    device: torch.device | str
+    state: Path
+    fingerprint: str  # must change whenever the data or the parent does
+    save_seconds: float
+
+
+def train(
+    architecture: Architecture,
+    sizes: tuple[int, int],
+    settings: Training,
+    permutation: Permutation | None,
+    mix: Sequence[Pairs],
+    dev: Pairs,
+    seed: int,
+    *,
+    parent: Transformer | None,
+    dev_bleu: Callable[[Transformer], float],
+    session: Session,
+    report: Callable[[Progress], None],
+    parent_may_win: bool = True,
+) -> tuple[Transformer, History]:
+    """Trains, or resumes. Under torch.distributed all ranks call it, and rank 0's result counts."""
+    if permutation is not None:
+        check(permutation, architecture)
+    if not any(mix) or not dev:
+        raise ValueError("training needs at least one training pair and one dev pair")
+    device = torch.device(session.device)
+    settings, batches = resolve(settings, mix, seed, has_parent=parent is not None)
+    held_out = Batches([dev], batches.batch_tokens, seed)
+    tune_memory()
+    with (
+        StopSignals() as signals,
+        denormals_flushed(),
+        torch.cuda.device(device if device.type == "cuda" else -1),
+        _explaining_memory(settings),
+    ):
+        model = initial_model(architecture, sizes, seed, parent)
+        run = _Run(model, settings, permutation, batches, held_out, seed, session, dev_bleu, report)
+        run.resume()
+        run.train(signals, score_start=parent is not None and parent_may_win)
+        return run.chosen_model(), run.history
+
+
+@contextmanager
+def _explaining_memory(settings: Training) -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if is_out_of_memory(error):
+            raise TrainingFailed(
+                f"training ran out of memory. Halve `training.batch_tokens` (now "
+                f"{settings.batch_tokens}) and double `training.accumulate` (now "
+                f"{settings.accumulate}), which keeps the size of an update"
+            ) from error
+        raise
+
+
+@dataclass
+class _Run:
+    model: Transformer
+    settings: ResolvedTraining
+    permutation: Permutation | None
+    batches: Batches
+    dev: Batches
+    seed: int
+    session: Session
+    dev_bleu: Callable[[Transformer], float]
+    report: Callable[[Progress], None]
+
+    def __post_init__(self) -> None:
+        model, settings, seed, session = self.model, self.settings, self.seed, self.session
+        device = torch.device(session.device)
+        self.learner = Learner(model, settings, seed, self.batches.most_tokens, device)
+        self.ranks = Ranks()
+        self.validate_every = settings.validate_every or math.ceil(self.settings.updates / 10)
+        self.fingerprint = fingerprint_of(
+            f"{session.fingerprint} {seed}", model.architecture, settings, self.permutation
+        )
+        self.history = History(settings=asdict(settings))
+        self.kept: dict[int, Tensor] = {}  # by update: the weights that may yet be chosen
+        # Sums since the last validation. The loss stays on the device: reading it is a wait.
+        self.loss = torch.zeros((), dtype=torch.float64, device=device)
+        self.tokens = torch.zeros((), dtype=torch.int64)
+
+    def resume(self) -> None:
+        if checkpoint := load_checkpoint(self.session.state, self.fingerprint):
+            self.history = checkpoint.history
+            for name, tensor in self._state().items():
+                tensor.copy_(checkpoint.tensors.pop(name))
+            self.kept = {int(update): kept.clone() for update, kept in checkpoint.tensors.items()}
+            logger.info("Resuming after update %d", self.history.updates)
+        self.throughput = Throughput(self.history)
+
+    def train(self, signals: StopSignals, score_start: bool) -> None:
+        saved = reported = time.monotonic()
+        while True:
+            if self.ranks.leads and self._validation_due(score_start) and not signals.received:
+                self._validate(signals)
+            stopped, finished = self.ranks.any(signals.received, self._finished())
+            if stopped or time.monotonic() - saved >= self.session.save_seconds:
+                self._save()
+                saved = time.monotonic()
+            if stopped:
+                self.ranks.wait()  # a launcher kills the other ranks once one has ended
+                raise Interrupted(f"stopped and saved after update {self.history.updates}")
+            if finished:
+                return
+            self._update()
+            if self.ranks.leads and time.monotonic() - reported >= REPORT_SECONDS:
+                self._report(self._train_loss(), None)
+                reported = time.monotonic()
+
+    def chosen_model(self) -> Transformer:
+        if self.ranks.leads:
+            chosen = [self.kept[update] for update in self.history.chosen_updates]
+            self.learner.weights.values.copy_(sum(chosen[1:], chosen[0]) / len(chosen))
+        self.history.seconds = self.throughput.seconds()
+        self.model.zero_grad()
+        return self.model.cpu()
+
+    @property
+    def epoch(self) -> float:
+        return self.history.updates * self.settings.accumulate / len(self.batches)
+
+    def _update(self) -> None:
+        update, size = self.history.updates + 1, self.settings.accumulate
+        batches = [(n, self.batches.batch(n)) for n in range((update - 1) * size, update * size)]
+        tokens = sum(batch.tokens for _, batch in batches)
+        passes = len(self.learner.passes)
+        turns = range(passes * update, passes * (update + 1))
+        drawn = [draw(self.permutation, self.model.architecture, self.seed, n) for n in turns]
+        share = dict(batches[self.ranks.rank :: self.ranks.count])
+        loss = self.learner.accumulate(share, drawn)
+        self.ranks.add_up(self.learner.weights.gradient, loss)
+        self.learner.step(learning_rate(self.settings, update), tokens)
+        self.loss += loss
+        self.tokens += tokens
+        self.throughput.tokens += tokens
+        self.history.updates = update
+
+    def _finished(self) -> bool:
+        patience_ended = out_of_patience(self.history.validations, self.settings)
+        return self.history.updates >= self.settings.updates or patience_ended
+
+    def _validation_due(self, score_start: bool) -> bool:
+        update, validations = self.history.updates, self.history.validations
+        if validations and validations[-1].update == update:
+            return False
+        if update == 0:
+            return score_start
+        return update % self.validate_every == 0 or update == self.settings.updates
+
+    def _validate(self, signals: StopSignals) -> None:
+        update, history = self.history.updates, self.history
+        train_loss = self._train_loss() if update else None
+        variation = variations(self.permutation, self.model.architecture, self.seed, 1)[0]
+        with signals.abandoning():
+            batches = map(self.dev.batch, range(len(self.dev)))
+            dev_loss = self._finite(self.learner.dev_loss(batches, variation))
+            dev_bleu = self.dev_bleu(self.model)
+        if signals.received:  # it is still due after the resume
+            return
+        seconds = self.throughput.seconds()
+        validation = Validation(update, self.epoch, seconds, train_loss, dev_loss, dev_bleu)
+        history.validations.append(validation)
+        history.chosen_updates = choose_updates(history.validations, self.settings)
+        needed = set(history.chosen_updates)
+        if self.settings.average > 1:
+            needed.update(last_updates(history.validations, self.settings))
+        self.kept = {old: weights for old, weights in self.kept.items() if old in needed}
+        if update in needed:
+            self.kept[update] = self.learner.weights.values.to("cpu", copy=True)
+        self.loss.zero_()
+        self.tokens.zero_()
+        self._report(dev_loss if train_loss is None else train_loss, validation)
+
+    def _report(self, loss: float, validation: Validation | None) -> None:
+        update = self.history.updates
+        speed, left = (
+            self.throughput.tokens_per_second(),
+            self.throughput.seconds_left(update, self.settings.updates),
+        )
+        self.report(
+            Progress(update, self.settings.updates, self.epoch, loss, speed, left, validation)
+        )
+
+    def _train_loss(self) -> float:
+        return self._finite(self.loss.item() / max(1, int(self.tokens)))
+
+    def _finite(self, value: float) -> float:
+        if not math.isfinite(value):
+            raise TrainingFailed(
+                f"the loss became NaN or infinite by update {self.history.updates}. "
+                "Lower `training.learning_rate`, or raise `training.warmup_updates`"
+            )
+        return value
+
+    def _state(self) -> dict[str, Tensor]:
+        return {**self.learner.state(), "loss": self.loss, "tokens": self.tokens}
+
+    def _save(self) -> None:
+        if not self.ranks.leads:
+            return
+        for tensor in self._state().values():  # a good checkpoint is never replaced by a bad one
+            self._finite(tensor.sum().item())
+        self.history.seconds = self.throughput.seconds()
+        tensors = self._state() | {str(update): kept for update, kept in self.kept.items()}
+        try:
+            save_checkpoint(Checkpoint(self.history, tensors), self.session.state, self.fingerprint)
+        except OSError as error:
+            raise TrainingFailed(
+                f"cannot save the training's state in {self.session.state}: {error}. "
+                "Free some disk space and run again, to carry on from the last checkpoint"
+            ) from error

@@ -1,0 +1,68 @@
+"""The training settings that follow the corpus's size, where the user has not set them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..settings import Training
+from .batching import Batches, Pairs
+
+
+@dataclass(frozen=True)
+class Size:
+    below: float  # subwords on the longer side of each pair, before any oversampling
+    batch_tokens: int
+    dropout: float
+    epochs: int
+    rate_after_parent: float  # Muon's: a long run at the full rate undoes much of the parent
+
+
+ADAM_RATE, MUON_RATE = 5e-4, 0.01
+SIZES = (
+    Size(300_000, 1024, 0.3, 30, MUON_RATE),
+    Size(3_000_000, 2048, 0.15, 20, 0.004),
+    Size(math.inf, 4096, 0.1, 10, 0.004),
+)
+FEWEST_UPDATES = 1500
+# Muon's weight decay is this over the updates in an epoch, within these bounds. At the default
+# rate, a weight then fades in a few epochs, whatever their length.
+DECAY_PER_EPOCH, LEAST_DECAY, MOST_DECAY = 40, 0.05, 0.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class ResolvedTraining(Training):
+    """Settings with nothing left to follow the corpus. The length is in `updates` alone."""
+
+    learning_rate: float = field()  # without this, the default of None would be inherited
+    weight_decay: float = field()
+    updates: int = field()
+    batch_tokens: int = field()
+    dropout: float = field()
+
+
+def resolve(
+    settings: Training, mix: Sequence[Pairs], seed: int, has_parent: bool
+) -> tuple[ResolvedTraining, Batches]:
+    """Also gives the mix's batches, since the length depends on them."""
+    tokens = sum(int(part.lengths.sum()) for part in mix if not part.backward)
+    size = next(size for size in SIZES if tokens < size.below)
+    batch_tokens = settings.batch_tokens or size.batch_tokens
+    batches = Batches(mix, batch_tokens, seed)
+    per_epoch = len(batches) / settings.accumulate
+    if settings.epochs:
+        updates = min(math.ceil(settings.epochs * per_epoch), settings.updates or math.inf)
+    else:
+        # A two-way epoch is twice as long, and a parent has had its share.
+        halved = has_parent or any(part.backward for part in mix)
+        epochs = size.epochs / 2 if halved else size.epochs
+        updates = settings.updates or max(math.ceil(epochs * per_epoch), FEWEST_UPDATES)
+    decay = round(min(max(DECAY_PER_EPOCH / per_epoch, LEAST_DECAY), MOST_DECAY), 2)
+    defaults = {"dropout": size.dropout, "weight_decay": 0.0, "learning_rate": ADAM_RATE}
+    if settings.optimizer == "muon":
+        rate = size.rate_after_parent if has_parent else MUON_RATE
+        defaults |= {"weight_decay": decay, "learning_rate": rate}
+    unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
+    length = {"epochs": None, "updates": int(updates), "batch_tokens": batch_tokens}
+    values: dict[str, Any] = asdict(settings) | unset | length
+    return ResolvedTraining(**values), batches

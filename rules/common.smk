@@ -1,0 +1,10 @@
+# What the small rules share. Each job runs the script in workflow_scripts/ that has its rule's name.
+rule local_step:
+    localrule: True
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    params:
+        command=experiment.command,
+    shell:
+        "{params.command} --log {log:q}"

@@ -1,0 +1,1 @@
+"""Each kind of model behind one interface: text in, scored hypotheses out."""

@@ -1,0 +1,22 @@
+"""Which backend opens a model."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from stillhouse.backends.folder import read_settings
+from stillhouse.backends.protocol import Backend, Options
+from stillhouse.errors import UserError
+
+# The first module that suits the models is imported, and its `load(models, options)` is called.
+BACKENDS: dict[str, Callable[[Sequence[Path]], object]] = {
+    "ctranslate2": lambda models: len(models) == 1 and read_settings(models[0]).export,
+    "native": lambda models: True,
+}
+
+
+def load_backend(models: Sequence[Path], options: Options) -> Backend:
+    if not models:
+        raise UserError("Name at least one model folder.")
+    name = next(name for name, suits in BACKENDS.items() if suits(models))
+    return import_module(f"stillhouse.backends.{name}").load(models, options)

@@ -1,0 +1,61 @@
+"""What a plan needs to know about the user's files.
+
+Each fact is looked up once. Jobs get the same facts back, so they plan the same steps however the
+files have changed since.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from stillhouse.backends.folder import ModelSettings, open_folder
+from stillhouse.corpora.readers import files_of
+from stillhouse.corpora.settings import Origin
+from stillhouse.errors import UserError
+from stillhouse.files import sha256
+from stillhouse.plan.steps import LocalFile
+from stillhouse.text.settings import Text
+
+
+@dataclass
+class FileMetadata:
+    facts: dict[str, Any] = field(default_factory=dict)
+
+    def file(self, path: str) -> LocalFile:
+        return LocalFile(path, self._fact(f"checksum {path}", lambda: checksum(path)))
+
+    def corpus_files(self, path: str, origin: Origin) -> list[LocalFile]:
+        question = f"files {origin.monolingual or origin.languages} {path}"
+        names = self._fact(question, lambda: [str(file) for file in files_of(path, origin)])
+        return [self.file(name) for name in names]
+
+    def has_file(self, path: str) -> bool:
+        return bool(self._fact(f"file {path}", Path(path).expanduser().is_file))
+
+    def has_folder(self, path: str) -> bool:
+        return bool(self._fact(f"folder {path}", Path(path).expanduser().is_dir))
+
+    def model(self, path: str) -> tuple[ModelSettings, Text]:
+        def look() -> list[Any]:
+            settings, vocabulary = open_folder(Path(path).expanduser())
+            return [settings.model_dump(mode="json"), vocabulary.text.model_dump()]
+
+        settings, text = self._fact(f"model {path}", look)
+        return ModelSettings.model_validate(settings), Text.model_validate(text)
+
+    def _fact(self, question: str, look: Callable[[], Any]) -> Any:
+        if question not in self.facts:
+            self.facts[question] = look()
+        return self.facts[question]
+
+
+def checksum(path: str) -> str:
+    """Of a file, or of a model folder, whose settings hold its other files' checksums."""
+    found = Path(path).expanduser()
+    if found.is_dir():
+        return hashlib.sha256(open_folder(found)[0].model_dump_json().encode()).hexdigest()
+    if not found.is_file():
+        raise UserError(f"{path} does not exist. Paths are relative to the working directory.")
+    return sha256(found)

@@ -1,0 +1,41 @@
+"""What is printed when a run has succeeded."""
+
+import shlex
+from collections.abc import Container
+from contextlib import suppress
+from pathlib import Path
+
+from stillhouse.plan.plan import Plan
+
+_MOST_NAMED = 3
+
+
+def print_summary(plan: Plan, made: Container[Path]) -> None:
+    """The first table, and where the rest is. Only outputs in `made` are up to date."""
+    tables = [plan.output / "tables" / f"{name}.md" for name in plan.tables]
+    exports = [plan.output / name for name in plan.published if name.startswith("exports/")]
+    exports = [path for path in exports if path in made]
+    if shown := [path for path in tables if path in made]:
+        # The second default table is the one that has the exports' scores.
+        count = 2 if exports and not plan.config.tables else 1
+        print(*(f"\n{path.read_text(encoding='utf-8')}" for path in shown[:count]), sep="\n")
+        print(f"Tables: {plan.output / 'tables'}")
+    if (report := plan.output / "report.html") in made:
+        print(f"Report: {report}")
+        with suppress(FileNotFoundError):  # `work/` may have been deleted since
+            _warn_of_memorising_teachers(plan)
+    for path in exports[:_MOST_NAMED]:
+        print(f"To translate: stillhouse translate {shlex.quote(str(path))} < text")
+
+
+def _warn_of_memorising_teachers(plan: Plan) -> None:
+    from stillhouse.report.distillation import read_closeness
+    from stillhouse.report.measurements import Measurements
+    from stillhouse.report.summaries import summarise
+
+    rows = read_closeness(plan, summarise(Measurements(plan))) if plan.distilled else []
+    for row in [row for row in rows if row.memorised][:_MOST_NAMED]:
+        print(
+            f"Warning: {row.distilled.teacher} has only memorised {row.distilled.corpus}, so "
+            "distilling it gains nothing. Give it a larger `helper`, or use the teacher itself."
+        )

@@ -1,0 +1,74 @@
+"""Gathers the report's sections and fills in the page."""
+
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from stillhouse.files import write_lines
+from stillhouse.plan.plan import Plan
+from stillhouse.report import distillation
+from stillhouse.report.html import curves, provenance, variations
+from stillhouse.report.html.samples import read_samples
+from stillhouse.report.html.tradeoffs import tradeoffs
+from stillhouse.report.measurements import Measurements, corpus_of
+from stillhouse.report.summaries import summarise
+from stillhouse.report.tables import sheet
+from stillhouse.report.tables.write import lay_out
+
+
+def write_report(plan: Plan, path: Path) -> None:
+    measurements = Measurements(plan)
+    summaries = summarise(measurements)
+    runs = curves.read_runs(plan)
+    stages = {stage.step.key: stage for run in runs for stage in run.stages}
+    studies = variations.read_studies(measurements)
+    test_sets = {result.test_set: corpus_of(result) for result in plan.results}
+    page = _template().render(
+        title=plan.output.resolve().name,
+        systems={result.system.name for result in plan.results} | {run.name for run in runs},
+        test_sets=test_sets,
+        generated=[name for name, c in test_sets.items() if c.origin.dataset == "generated"],
+        sheets=[lay_out(table, measurements).sheet(name) for name, table in plan.tables.items()],
+        tradeoffs=tradeoffs(summaries),
+        decoding_machines=sorted({machine for each in summaries for machine in each.machines}),
+        runs=runs,
+        stages=list(stages.values()),
+        worsened=[(run, stage) for run in runs for stage in run.stages if stage.only_got_worse],
+        curves=curves.learning_curves(runs),
+        studies=studies,
+        variation_charts=variations.variation_charts(studies),
+        closeness=distillation.read_closeness(plan, summaries),
+        gaps=distillation.gaps(summaries, measurements),
+        selections=distillation.read_selections(measurements),
+        samples=read_samples(plan, summaries),
+        cleaning=provenance.read_cleaning(plan),
+        checksums=list(provenance.checksums(plan)),
+        versions=provenance.versions(),
+        config=provenance.resolved_config(plan),
+        settings=provenance.resolved_systems(plan),
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_lines(path, [page])
+
+
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("stillhouse.report.html"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(spans=sheet.spans, without_repeats=sheet.without_repeats)
+    environment.filters.update(number=_number, duration=_duration)
+    return environment.get_template("report.html")
+
+
+def _number(value: float | None, form: str = ".1f") -> str:
+    return "–" if value is None else format(value, form).replace("-", "−")
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,4 @@
+from stillhouse.running.job import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""How many GPUs and threads each job asks for."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from stillhouse.plan.plan import Plan
+from stillhouse.plan.steps import Export, Step, Train, Translate
+from stillhouse.running.snapshot import Snapshot
+
+_MOST_THREADS, _CLUSTER_THREADS = 8, 4
+
+
+@dataclass
+class Resources:
+    plan: Plan
+    snapshot: Snapshot
+
+    def gpus(self, step: Step) -> int:
+        if self.snapshot.gpus == []:  # a cluster's job asks again, without the run's limits
+            return 0
+        if isinstance(step, Train):
+            return self.plan.config.compute.gpus_per_training
+        return int(isinstance(step, Translate) and not isinstance(step.models[0], Export))
+
+    def threads(self, step: Step) -> int:
+        compute = self.plan.config.compute
+        if self.snapshot.gpus and self.gpus(step):
+            return self.gpus(step)  # a thread for each, so that a lack of cores leaves no GPU idle
+        if not isinstance(step, Train):
+            return compute.translation_threads
+        if compute.training_threads or not self.snapshot.cores:
+            return compute.training_threads or _CLUSTER_THREADS
+        # Trainings side by side use cores better than one training with many threads.
+        return min(max(self.snapshot.cores // self._concurrent[step.key], 1), _MOST_THREADS)
+
+    @cached_property
+    def _concurrent(self) -> dict[str, int]:
+        """For each training, how many wait for as long a chain of trainings as it does."""
+        depths: dict[str, int] = {}
+        for key, step in self.plan.steps.items():
+            before = max((depths[other.key] for other in step.inputs), default=0)
+            depths[key] = before + isinstance(step, Train)
+        trainings = [key for key, step in self.plan.steps.items() if isinstance(step, Train)]
+        counts = Counter(depths[key] for key in trainings)
+        return {key: counts[depths[key]] for key in trainings}

@@ -1,0 +1,1 @@
+"""One stage's training: its processes, validation and progress."""

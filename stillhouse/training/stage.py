@@ -1,0 +1,89 @@
+"""One training stage as a job: from its steps' files to a model folder."""
+
+import logging
+import sys
+from contextlib import closing
+from dataclasses import asdict
+
+import torch
+from filelock import FileLock
+
+from stillhouse.backends.ensemble import MemberModel, choose_variations
+from stillhouse.backends.folder import ModelSettings, read_settings
+from stillhouse.backends.native import load_model, save_model
+from stillhouse.errors import UserError
+from stillhouse.files import write_json
+from stillhouse.model.runtime.devices import describe
+from stillhouse.model.sequences import Sequences
+from stillhouse.model.training.batching import Pairs
+from stillhouse.model.training.loop import Interrupted, Session, TrainingFailed, train
+from stillhouse.plan.steps import Part, Train
+from stillhouse.running.job import Job
+from stillhouse.text.vocabulary import Vocabulary
+from stillhouse.training.progress import ProgressLog
+from stillhouse.training.validation import DevSet
+
+
+def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> None:
+    torch.set_num_threads(threads)
+    step = job.step
+    vocabulary = Vocabulary.load(job.folder(step.vocabulary))
+    mix = [_pairs(job, part, vocabulary) for part in step.mix]
+    longest = [int(pairs.source.lengths.max()) for pairs in mix]
+    parent = read_settings(job.folder(step.parent)) if step.parent else None
+    longest += [parent.longest_source] if parent else []
+    settings = ModelSettings(
+        architecture=step.architecture,
+        permutation=step.permutation,
+        seed=step.seed,
+        directions=step.directions,
+        longest_source=max(longest),
+    )
+    first = choose_variations(job.out, settings, 1)
+    member = MemberModel(job.out, settings, vocabulary, step.directions[0], first)
+    dev = DevSet(list(job.pairs(step.dev, "dev")), member, device)
+    session = Session(device, job.state, step.key, 60 * job.plan.config.compute.save_minutes)
+    # A rank can outlive the job that holds the step's lock, so it has one of its own.
+    lock = FileLock(job.plan.work / "locks" / f"{step.key}.{rank}")
+    with lock, closing(ProgressLog(job)) as report:
+        try:
+            model, history = train(
+                step.architecture,
+                (len(vocabulary.source), len(vocabulary.target)),
+                step.training,
+                step.permutation,
+                mix,
+                dev.encoded(),
+                step.seed,
+                parent=load_model(job.folder(step.parent))[0] if step.parent else None,
+                dev_bleu=dev.bleu,
+                session=session,
+                report=report,
+                parent_may_win=parent is not None and _knows_orders(parent, settings),
+            )
+        except Interrupted as stop:
+            logging.getLogger(__name__).info("%s", stop)
+            sys.exit(1)
+        except TrainingFailed as error:
+            raise UserError(str(error)) from None
+    if rank == 0:
+        save_model(job.out, model, settings, vocabulary)
+        machine = {"hardware": describe(torch.device(device)), "threads": threads}
+        write_json(job.out / "history.json", machine | asdict(history))
+
+
+def _knows_orders(parent: ModelSettings, child: ModelSettings) -> bool:
+    """Whether the parent's weights have learned each order that the child's folder offers."""
+    if child.permutation is None:
+        return True
+    same_draws = (parent.seed, parent.architecture) == (child.seed, child.architecture)
+    drawn = child.permutation.order == "set" and not child.permutation.variations
+    return parent.permutation == child.permutation and (same_draws or not drawn)
+
+
+def _pairs(job: Job[Train], part: Part, vocabulary: Vocabulary) -> Pairs:
+    source, target = (Sequences.load(job.folder(part.corpus) / n) for n in ("source", "target"))
+    if part.backward:
+        source, target = target, source
+    tags = vocabulary.tag_ids(part.direction.tags)
+    return Pairs(source, target, tags, part.oversample, bool(part.backward))

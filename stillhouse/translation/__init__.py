@@ -1,0 +1,1 @@
+"""The translator that users call, on top of any backend."""

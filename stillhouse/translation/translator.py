@@ -1,0 +1,98 @@
+"""Raw text in, raw text out, with any backend."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from stillhouse.backends.protocol import Backend, Options, Translation
+from stillhouse.backends.registry import load_backend
+from stillhouse.corpora.lines import check_length, sentence
+from stillhouse.errors import UserError
+from stillhouse.model.settings import Search
+
+# Lines are sorted into batches within a window of this many lines, or characters.
+WINDOW_LINES, WINDOW_CHARACTERS = 2048, 2**20
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Translator:
+    """Translates lines of raw text. Make one with `load`."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self.languages = backend, backend.languages
+
+    @classmethod
+    def load(
+        cls,
+        *paths: str | PathLike[str],
+        beam: int = Search.beam,
+        variations: int | Sequence[int] = 1,
+        length_penalty: Literal["power", "gnmt"] = Search.length_penalty,
+        alpha: float = Search.alpha,
+        precision: Literal["auto", "float32"] = Search.precision,
+        languages: tuple[str, str] | None = None,
+        domain: str | None = None,
+        device: str = "auto",
+        threads: int | None = None,
+        batch_size: int | None = None,
+    ) -> "Translator":
+        """Opens one model folder or export, or several model folders as an ensemble.
+
+        `variations` is how many of each model to use, or their positions in its list, from 0.
+        `languages` and `domain` choose among what a model was trained on; unset, its main corpus.
+        `device` is auto, cpu, cuda or cuda:N. `batch_size` counts sentences.
+        """
+        try:
+            given = Search(beam, length_penalty, alpha, precision)
+            search = TypeAdapter(Search).validate_python(asdict(given))
+        except ValidationError as error:
+            raise UserError("{loc[0]}: {msg}.".format_map(error.errors()[0])) from None
+        if not re.fullmatch(r"auto|cpu|cuda(:(0|[1-9]\d?))?", device := str(device)):
+            raise UserError(f"The device {device!r} is not auto, cpu, cuda or cuda:N.")
+        for name, count in (("threads", threads), ("batch_size", batch_size)):
+            if count is not None and count < 1:
+                raise UserError(f"{name} must be at least 1, not {count}.")
+        options = Options(search, variations, languages, domain, False, device, threads, batch_size)
+        return cls(load_backend([Path(path) for path in paths], options))
+
+    def translate(self, lines: Iterable[str]) -> list[str]:
+        """One translation for each line. Only an empty line gives an empty one."""
+        return list(self.stream(lines))
+
+    def stream(self, lines: Iterable[str]) -> Iterator[str]:
+        """As `translate`, in bounded memory: it reads one window of lines ahead."""
+        return (best.text for (best,) in self.stream_n_best(lines, 1))
+
+    def n_best(self, lines: Iterable[str], count: int) -> list[list[Translation]]:
+        """Up to `count` translations for each line, best first, with their scores."""
+        return list(self.stream_n_best(lines, count))
+
+    def stream_n_best(self, lines: Iterable[str], count: int) -> Iterator[list[Translation]]:
+        if isinstance(lines, str):
+            raise UserError("Give a list of lines, not one string: translate([text])[0].")
+        if not 1 <= count <= (beam := self.backend.options.search.beam):
+            raise UserError(f"An n-best list holds from 1 to `beam` ({beam}) lines, not {count}.")
+        cleaned = (list(map(sentence, window)) for window in windows(lines))
+        return (each for window in cleaned for each in self.backend.translate(window, count))
+
+
+def windows(lines: Iterable[str]) -> Iterator[list[str]]:
+    window: list[str] = []
+    characters = 0
+    for number, line in enumerate(lines, 1):
+        if not isinstance(line, str) or _SURROGATE.search(line):
+            raise UserError(f"Line {number} is not Unicode text: {line!r:.60}")
+        check_length(line, f"Line {number}")
+        window.append(line)
+        characters += len(line)
+        if len(window) == WINDOW_LINES or characters >= WINDOW_CHARACTERS:
+            yield window
+            window, characters = [], 0
+    if window:
+        yield window

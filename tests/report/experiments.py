@@ -1,0 +1,105 @@
+"""Real plans whose steps' files are generated, so that tables need no training."""
+
+import random
+
+from ruamel.yaml import YAML
+
+from stillhouse.config.experiment import Config
+from stillhouse.evaluation.scoring import score_translation
+from stillhouse.files import write_json, write_lines
+from stillhouse.plan import steps
+from stillhouse.plan.build import build_plan
+
+WORDS = "the a red old small cat dog bird sees finds likes near under house river today".split()  # noqa: SIM905
+CORPORA = """
+corpora:
+  town: {dataset: generated, languages: [de, en]}
+  country: {dataset: generated, name: country, languages: [de, en]}
+"""
+
+
+def sentences(count, seed=0):
+    draw = random.Random(seed)
+    return [" ".join(draw.choices(WORDS, k=draw.randint(5, 11))) + "." for _ in range(count)]
+
+
+def garbled(lines, share, seed):
+    draw = random.Random(seed)
+    return [
+        " ".join(word if draw.random() > share else "wrong" for word in line.split())
+        for line in lines
+    ]
+
+
+def planned(text, output="results"):
+    raw = YAML(typ="safe").load(text if "corpora:" in text else CORPORA + text)
+    return build_plan(Config.model_validate({**raw, "output": str(output)}))
+
+
+def finished(text, output, lines=30):
+    """Deeper decoders translate better and more slowly; each translation has its own errors."""
+    plan = planned(text, output)
+    references = sentences(lines)
+    for step in plan.steps.values():
+        folder = plan.folder(step)
+        folder.mkdir(parents=True)
+        match step:
+            case steps.Read():
+                for split in ("dev", "test"):
+                    write_lines(folder / f"{split}.{step.languages[0]}", sentences(lines, seed=1))
+                    write_lines(folder / f"{split}.{step.languages[1]}", references)
+            case steps.Clean() | steps.Distil():
+                counts = {"read": 1200, "kept": 1150, "dropped": {"too long": 8, "repeated": 42}}
+                write_json(folder / "cleaning.json", counts)
+                write_json(folder / "closeness.json", {"pairs": 1150, "bleu": 49, "identical": 0.1})
+            case steps.Bpe():
+                write_json(folder / "vocabulary.json", {"text": {"merges": 4321}})
+            case steps.Train():
+                write_json(folder / "history.json", history([5, 20, 26, 25], bool(step.parent)))
+            case steps.Choose():
+                write_json(folder / "choice.json", {"winner": 1, "dev_bleu": [20.5, 22.5, 9, 9]})
+            case steps.Translate():
+                _translate(step, folder, references)
+            case steps.Score():
+                rescore(plan, step)
+    return plan
+
+
+def history(dev_bleu, has_parent):
+    updates = [100 * (index + (not has_parent)) for index in range(len(dev_bleu))]
+    validations = [
+        {"update": update, "dev_bleu": bleu, "dev_loss": 6 - bleu / 10}
+        for update, bleu in zip(updates, dev_bleu, strict=True)
+    ]
+    return {
+        **{"hardware": "Test CPU", "threads": 4, "seconds": 30.0, "updates": updates[-1]},
+        "chosen_updates": [updates[dev_bleu.index(max(dev_bleu))]],
+        "validations": validations,
+        "settings": {"dropout": 0.15},
+    }
+
+
+def rescore(plan, score):
+    translation = score.translation
+    language = translation.corpus.languages[1]
+    references = plan.folder(translation.corpus) / f"{translation.split}.{language}"
+    score_translation(
+        plan.folder(translation), references, language, score.metrics, plan.folder(score)
+    )
+
+
+def _translate(step, folder, references):
+    exported = isinstance(step.models[0], steps.Export)
+    model = step.models[0].model if exported else step.models[0]
+    layers = model.architecture.decoder_layers if isinstance(model, steps.Train) else 4
+    write_lines(folder / "translations.txt", garbled(references, 0.6 / (layers + 0.5), step.key))
+    orders = [{"encoder": [n, 9], "decoder": [9, n]} for n in step.variations]
+    decoding = {
+        "seconds": layers * step.search.beam * len(step.variations) / (8 if exported else 2),
+        "hardware": "Test CPU",
+        "threads": 2,
+        "parameters": 250_000 * layers,
+        "bytes": 250_000 * layers * (1 if exported else 4),
+        "variations": [orders],
+    }
+    write_json(folder / "decoding.json", decoding)
