@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -56,10 +57,15 @@ class Translator:
         if not re.fullmatch(r"auto|cpu|cuda(:(0|[1-9]\d?))?", device := str(device)):
             raise UserError(f"The device {device!r} is not auto, cpu, cuda or cuda:N.")
         for name, count in (("threads", threads), ("batch_size", batch_size)):
-            if count is not None and count < 1:
-                raise UserError(f"{name} must be at least 1, not {count}.")
+            if count is not None and not (isinstance(count, Integral) and count >= 1):
+                raise UserError(f"{name} must be at least 1 and a whole number, not {count!r}.")
+        threads, batch_size = threads and int(threads), batch_size and int(batch_size)
+        variations = _checked("variations", variations, int | list[int], "a count, or positions")
+        languages = _checked("languages", languages, tuple[str, str] | None, "two language codes")
+        domain = _checked("domain", domain, str | None, "the name of a corpus")
+        folders = [_checked("Each model", path, Path, "a path of its own") for path in paths]
         options = Options(search, variations, languages, domain, False, device, threads, batch_size)
-        return cls(load_backend([Path(path) for path in paths], options))
+        return cls(load_backend(folders, options))
 
     def translate(self, lines: Iterable[str]) -> list[str]:
         """One translation for each line. Only an empty line gives an empty one."""
@@ -76,10 +82,20 @@ class Translator:
     def stream_n_best(self, lines: Iterable[str], count: int) -> Iterator[list[Translation]]:
         if isinstance(lines, str):
             raise UserError("Give a list of lines, not one string: translate([text])[0].")
-        if not 1 <= count <= (beam := self.backend.options.search.beam):
-            raise UserError(f"An n-best list holds from 1 to `beam` ({beam}) lines, not {count}.")
+        if isinstance(lines, bytes) or not isinstance(lines, Iterable):
+            raise UserError(f"Give a list of lines, not {lines!r:.60}.")
+        beam = self.backend.options.search.beam
+        if not (isinstance(count, Integral) and 1 <= count <= beam):
+            raise UserError(f"An n-best list holds from 1 to `beam` ({beam}) lines, not {count!r}.")
         cleaned = (list(map(sentence, window)) for window in windows(lines))
-        return (each for window in cleaned for each in self.backend.translate(window, count))
+        return (each for window in cleaned for each in self.backend.translate(window, int(count)))
+
+
+def _checked(name: str, value: object, kind: Any, wanted: str) -> Any:
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError:
+        raise UserError(f"{name} must be {wanted}, not {value!r:.60}.") from None
 
 
 def windows(lines: Iterable[str]) -> Iterator[list[str]]:

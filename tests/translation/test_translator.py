@@ -119,6 +119,14 @@ def test_models_and_variations_all_count(toy, tmp_path):
         ({"device": "gpu"}, "not auto, cpu, cuda"),
         ({"device": "cuda:99"}, "no cuda:99"),
         ({"batch_size": 0}, "batch_size must be at least 1"),
+        ({"threads": "2"}, "threads must be .* a whole number, not '2'"),
+        ({"batch_size": 1.5}, "batch_size must be .* a whole number"),
+        ({"beam": None}, "beam: .*integer"),
+        ({"variations": None}, "variations must be a count"),
+        ({"variations": ["first"]}, "variations must be a count"),
+        ({"languages": "de"}, "languages must be two language codes"),
+        ({"languages": ("de", None)}, "languages must be two language codes"),
+        ({"domain": 3}, "domain must be the name"),
     ],
 )
 def test_wrong_options_are_named(toy, options, message):
@@ -130,6 +138,8 @@ def test_wrong_options_are_named(toy, options, message):
     ("lines", "message"),
     [
         ("eins zwei", "not one string"),
+        (None, "list of lines, not None"),
+        (b"eins", "list of lines, not b'eins'"),
         (["eins", float("nan")], "Line 2 is not Unicode text"),
         (["\udcff"], "Line 1 is not Unicode text"),
         (["", "a " * 10**6], "Line 2 is longer than the limit"),
@@ -138,6 +148,17 @@ def test_wrong_options_are_named(toy, options, message):
 def test_wrong_lines_are_named(loaded, lines, message):
     with pytest.raises(UserError, match=message):
         loaded.translate(lines)
+
+
+@pytest.mark.parametrize("count", [0, 4, "2", None, 1.5])
+def test_a_wrong_n_best_count_is_named(loaded, count):
+    with pytest.raises(UserError, match="from 1 to `beam`"):
+        loaded.n_best(["eins"], count)
+
+
+def test_a_list_of_models_is_not_a_model(toy):
+    with pytest.raises(UserError, match="Each model must be a path of its own"):
+        Translator.load([toy])
 
 
 def test_a_plain_model_has_no_variations(tmp_path):
