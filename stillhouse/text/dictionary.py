@@ -47,6 +47,10 @@ class Dictionary:
     def __len__(self) -> int:
         return len(self.symbols)
 
+    def __reduce__(self) -> tuple:
+        tags = len(self.symbols) - len(self.subwords) - len(SPECIAL_SYMBOLS)
+        return Dictionary, (self.codes, self.subwords, tags)  # without the cache
+
     def encode(self, tokens: Iterable[str]) -> list[int]:
         return list(chain.from_iterable(map(self._ids_of, tokens)))
 
