@@ -15,7 +15,9 @@ from typing import IO
 import pooch
 import requests
 
-from stillhouse.corpora.datasets.remote import Remote
+from stillhouse.corpora.datasets import iwslt15, opus
+from stillhouse.corpora.datasets.archives import tar_members
+from stillhouse.corpora.datasets.remote import Address, Remote
 from stillhouse.corpora.lines import MAX_BYTES
 from stillhouse.errors import UserError
 
@@ -23,6 +25,8 @@ log = logging.getLogger(__name__)
 
 RETRIES = 3
 TIMEOUT_SECONDS = 60
+# The data sets whose files may be elsewhere than at their own URL.
+_ELSEWHERE = {"iwslt15": iwslt15.addresses, "opus": opus.addresses}
 _ERROR_PAGE = re.compile(
     rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype\s+html|html|head|body|error)\b",
     re.IGNORECASE | re.DOTALL,
@@ -61,21 +65,36 @@ def _copy(copy: Path, remote: Remote, out: Path) -> None:
         ) from None
 
 
+def _addresses(url: str, remote: Remote) -> list[Address]:
+    elsewhere = _ELSEWHERE.get(remote.dataset)
+    return elsewhere(remote.name, url) if elsewhere else [Address(url)]
+
+
 def _download(url: str, remote: Remote, out: Path) -> None:
+    faults = []
+    for address in _addresses(url, remote):
+        try:
+            return _store(remote, out, partial(_get, address, remote.name), RETRIES)
+        except (ValueError, requests.RequestException, OverflowError) as fault:
+            faults.append(f"Could not download {address.url}: {_reason(fault)}.")
+    spelling = [opus.SPELLING] if remote.dataset == "opus" else []
+    raise UserError(" ".join([*faults, *spelling, remote.advice]))
+
+
+def _get(address: Address, name: str, path: Path) -> None:
     # Unasked, a server may compress a `.gz` file's transfer, and the client then unpacks the file.
     get = pooch.HTTPDownloader(
         chunk_size=2**16, timeout=TIMEOUT_SECONDS, headers={"Accept-Encoding": "identity"},
         hooks={"response": _refuse_oversized},
     )  # fmt: skip
-
-    def write(temporary: Path) -> None:
-        with temporary.open("wb") as file:
-            get(url, _Limited(file), None)
-
-    try:
-        _store(remote, out, write, RETRIES)
-    except (ValueError, requests.RequestException, OverflowError) as fault:
-        raise UserError(f"Could not download {url}: {_reason(fault)}. {remote.advice}") from None
+    with path.open("w+b") as file:
+        get(address.url, _Limited(file), None)
+        if not address.in_tar:
+            return
+        members = tar_members(file, "it", [name])
+    if name not in members:
+        raise ValueError(f"it does not hold {name}")
+    path.write_bytes(members[name].getbuffer())
 
 
 def _store(remote: Remote, out: Path, write: Callable[[Path], object], retries: int) -> None:

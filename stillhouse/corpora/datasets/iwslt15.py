@@ -4,12 +4,24 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from stillhouse.corpora.datasets.remote import Remote, Splits, languages_among, read_aligned
+from stillhouse.corpora.datasets.remote import (
+    Address,
+    Remote,
+    Splits,
+    languages_among,
+    read_aligned,
+)
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.settings import Origin
 from stillhouse.text.tokeniser import Tokeniser
 
 ADDRESS = "https://nlp.stanford.edu/projects/nmt/data/iwslt15.en-vi/"
+# Stanford's server has been reported down, so this copy of its files is tried first.
+COPY = (
+    "https://raw.githubusercontent.com/stefan-it/nmt-en-vi/"
+    "93193ddf269449c98495e3455b2bb261b4851234/data/"
+)
+ARCHIVES = {"train": "train", "tst2012": "dev-2012", "tst2013": "test-2013"}
 STEMS = {"train": "train", "dev": "tst2012", "test": "tst2013"}
 CHECKSUMS = {
     "train.en": "c26dfeed74b6bf3752f5ca552f2412456f0de153f7c804df8717931fb3a5c78a",
@@ -26,6 +38,10 @@ _SPLIT_ENTITY = re.compile(r"&amp; (?:amp ; )*(amp|quot|apos|lt|gt) ;")
 def remotes(origin: Origin) -> list[Remote]:
     languages_among(origin, ("en", "vi"))
     return [Remote("iwslt15", name, ADDRESS + name, sha256) for name, sha256 in CHECKSUMS.items()]
+
+
+def addresses(name: str, url: str) -> list[Address]:
+    return [Address(f"{COPY}{ARCHIVES[Path(name).stem]}-en-vi.tgz", in_tar=True), Address(url)]
 
 
 def read(origin: Origin, files: Mapping[str, Path]) -> Splits:

@@ -5,11 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from stillhouse.corpora.datasets.archives import zip_pairs
-from stillhouse.corpora.datasets.remote import Remote, Splits, languages_among
+from stillhouse.corpora.datasets.remote import Address, Remote, Splits, languages_among
 from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
 
 ADDRESS = "https://object.pouta.csc.fi/"
+SPELLING = (
+    "Copy the corpus's name, version and language codes from https://opus.nlpl.eu. The codes "
+    "differ between corpora: Chinese may be `zh`, `zh_CN`, `zh_cn` or `cmn`."
+)
 
 
 def remotes(origin: Origin) -> list[Remote]:
@@ -21,8 +25,15 @@ def remotes(origin: Origin) -> list[Remote]:
             "An OPUS corpus needs its `name` and `version` as OPUS spells them, such as "
             "`name: TED2020` and `version: v1`."
         )
+    if str(origin.version).lower() == "latest":
+        raise UserError(f"OPUS has no version `latest`. {SPELLING}")
     url = f"{ADDRESS}OPUS-{origin.name}/{origin.version}/moses/{file}"
     return [Remote("opus", f"{origin.name}-{origin.version}-{file}", url, None)]
+
+
+def addresses(name: str, url: str) -> list[Address]:
+    """A few pairs, such as Samanantar's en-bn, exist only against the alphabetical order."""
+    return [Address(url), Address(re.sub(r"(\w+)-(\w+)(?=\.txt\.zip$)", r"\2-\1", url))]
 
 
 def read(origin: Origin, files: Mapping[str, Path]) -> Splits:

@@ -28,6 +28,14 @@ class Remote:
         )
 
 
+@dataclass(frozen=True)
+class Address:
+    """One of the places where a remote may be found."""
+
+    url: str
+    in_tar: bool = False  # the URL is that of a tar archive which holds the file
+
+
 def read_aligned(source: Path, target: Path, encoding: str | None = None) -> Iterator[Pair]:
     """Each download has a folder of its own, so the two sides share no prefix."""
     return align(

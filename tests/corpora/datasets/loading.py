@@ -4,10 +4,10 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
-from stillhouse.corpora.datasets import read_origin, remotes
-from stillhouse.corpora.datasets.download import fetch
+from stillhouse.corpora.datasets import download, read_origin, remotes
 from stillhouse.corpora.settings import Origin
 
 
@@ -17,13 +17,17 @@ def checksums(files):
 
 def load(folder, site=None, **settings):
     """With a `site`, it stands in for the host of every address."""
-    origin = Origin(**settings)
+    origin, real_get = Origin(**settings), download._get
+
+    def get(address, *rest):
+        url = site.url + urlsplit(address.url).path if site else address.url
+        real_get(replace(address, url=url), *rest)
+
     files = {name: Path(path) for name, path in origin.copies.items()}
     for remote in remotes(origin):
         if remote.name not in files:
-            if site and remote.url:
-                remote = replace(remote, url=site.url + urlsplit(remote.url).path)
-            fetch(remote, out := Path(mkdtemp(dir=folder)))
+            with patch.object(download, "_get", get):
+                download.fetch(remote, out := Path(mkdtemp(dir=folder)))
             files[remote.name] = out / remote.name
     return {split: list(pairs) for split, pairs in read_origin(origin, files).items()}
 

@@ -124,6 +124,23 @@ def test_iwslt15_is_raw_text_again(tmp_path, site):
     assert splits["test"] == [('Anh nói: "Không".', 'We don\'t sell "R & D" [yet].'), ("Vâng.", "")]
 
 
+def test_iwslt15_comes_from_archives_whose_members_are_checked(tmp_path, site):
+    files = miniatures.iwslt15()
+    folder = "/stefan-it/nmt-en-vi/93193ddf269449c98495e3455b2bb261b4851234/data"
+    for archive, stem in ("train", "train"), ("dev-2012", "tst2012"), ("test-2013", "tst2013"):
+        members = {name: content for name, content in files.items() if name.startswith(stem)}
+        site.serve(f"{folder}/{archive}-en-vi.tgz", miniatures.tarred(members))
+    settings = {"dataset": "iwslt15", "languages": ["vi", "en"]}
+    splits = load(tmp_path, site, **settings, checksums=checksums(files))
+    assert splits["test"] == pairs("vi", "en", [("tst2013", n) for n in range(3)])
+    assert all(path.startswith(folder) for path in site.requests)
+    with pytest.raises(UserError, match=r"tgz: SHA256.*stanford.*404.*DIR/iwslt15/train\.en"):
+        load(tmp_path, site, **settings)
+    site.serve(f"{folder}/train-en-vi.tgz", miniatures.tarred({"README": b"moved"}))
+    with pytest.raises(UserError, match=r"does not hold train\.en"):
+        load(tmp_path, site, **settings, checksums=checksums(files))
+
+
 def test_iitb(tmp_path, site):
     site.serve("/OPUS-IITB/v2.0/moses/en-hi.txt.zip", miniatures.opus("IITB", "en", "hi"))
     splits = load(tmp_path, site, dataset="iitb", languages=["hi", "en"])
@@ -136,6 +153,15 @@ def test_opus(tmp_path, site):
         tmp_path, site, dataset="opus", name="News", version="v16", languages=["zh-CN", "en"]
     )
     assert splits == {"train": pairs("zh", "en", range(120))}
+
+
+def test_opus_tries_both_orders_and_then_explains_its_codes(tmp_path, site):
+    site.serve("/OPUS-A-b/v0.2/moses/en-bn.txt.zip", miniatures.opus("A-b", "en", "bn"))
+    settings = {"dataset": "opus", "name": "A-b", "version": "v0.2"}
+    splits = load(tmp_path, site, **settings, languages=["bn", "en"])
+    assert splits == {"train": pairs("bn", "en", range(120))}
+    with pytest.raises(UserError, match=r"/en-zh\.txt.*404.*/zh-en\.txt.*404.*`zh_cn` or `cmn`"):
+        load(tmp_path, site, **settings, languages=["zh", "en"])
 
 
 IITB = {"dataset": "iitb", "languages": ["hi", "en"]}
@@ -217,6 +243,7 @@ def test_own_files_add_splits_to_a_data_set(tmp_path):
         ({"dataset": "generated", "name": "sea"}, "town and country"),
         ({"dataset": "opus", "name": "Books"}, "`name` and `version`"),
         ({"dataset": "opus", "name": "a/b", "version": "v1"}, "`name` and `version`"),
+        ({"dataset": "opus", "name": "Books", "version": "latest"}, "no version `latest`"),
         ({"dataset": "multi30k", "version": "2"}, "`version` is only for `dataset: opus`"),
         ({"dataset": "iwslt14", "copies": {"de.tgz": "x"}}, "Its files are: de-en.tgz"),
         ({"dataset": "iwslt14", "checksums": {"de-en.tgz": "abc"}}, "64 hexadecimal"),
