@@ -10,6 +10,11 @@ from pathlib import Path
 from typing import Any
 
 
+def user_path(path: str | Path) -> Path:
+    """With `~` as the home folder. Unlike `Path.expanduser`, it takes a name such as `~$a.xlsx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_lines(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8", newline="\n") as file:
         for line in file:
