@@ -14,6 +14,7 @@ from stillhouse.errors import UserError
 from stillhouse.running.installed import recipes
 
 _PLACEHOLDER = "data/train"
+_DEFAULT_CONFIG = Path("my.yaml")
 
 
 def init(
@@ -30,7 +31,7 @@ def init(
     helper_languages: Annotated[
         tuple[str, str] | None, typer.Option(metavar="SOURCE TARGET", help="If they differ.")
     ] = None,
-    config: Annotated[Path, typer.Option(help="The file to write.")] = Path("my.yaml"),
+    config: Annotated[Path, typer.Option(help="The file to write.")] = _DEFAULT_CONFIG,
 ) -> None:
     """Write a commented config for your own files: the `low-resource` recipe."""
     if train and not languages:
@@ -47,6 +48,7 @@ def init(
             print(f"{path} begins:")
             print(f"  from ({codes[0]}): {first[0]}\n  into ({codes[1]}): {first[1]}")
     text = _recipe(
+        output=_output(config),
         languages=languages,
         train=train or _PLACEHOLDER,
         reading=reading,
@@ -57,6 +59,15 @@ def init(
     name = shlex.quote(str(config))
     todo = "" if train else "Set `languages` and `train` in it. "
     print(f"Wrote {config}. {todo}Next:\n  stillhouse check {name}\n  stillhouse run {name}")
+
+
+def _output(config: Path) -> str:
+    """A folder of the config's own, so that two experiments never publish over each other."""
+    if config.absolute() == _DEFAULT_CONFIG.absolute():
+        return "results"
+    name = config.stem if config.suffix == ".yaml" else config.name
+    folder = str(config.with_name(f"results-{name}"))
+    return folder.replace("{", "(").replace("}", ")")  # Snakemake reads braces as wildcards
 
 
 def _recipe(**corpora: object) -> str:
