@@ -2,44 +2,27 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML, SafeConstructor, YAMLError
 
 from stillhouse.config.experiment import Config
 from stillhouse.config.merge import STAGES
+from stillhouse.config.yaml_reader import read_yaml
 from stillhouse.errors import UserError
 
-MAX_BYTES = 1_000_000
+_MOST_PROBLEMS = 20
 M = TypeVar("M", bound=BaseModel)
 Location = Sequence[str | int]
 
 
-class _DatesAsText(SafeConstructor):
-    pass
-
-
-_DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
-
-
 def read_config(path: Path) -> dict[str, Any]:
-    """YAML 1.2, in which `no` is Norwegian, `5e-4` is a number and a repeated key is an error."""
     if not path.is_file():
         raise UserError(f"{path}: no such config file.")
-    if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path}: a config may have {MAX_BYTES:,} bytes. Is this a data file?")
-    try:
-        with path.open("rb") as file:
-            reader = YAML(typ="safe", pure=True)
-            reader.Constructor = _DatesAsText
-            raw = reader.load(file)
-    except YAMLError as error:
-        raise UserError(
-            f"{path} is not valid YAML in UTF-8, indented with spaces:\n{error}"
-        ) from None
+    raw = read_yaml(path)
     if not isinstance(raw, dict):
         raise UserError(
             f"{path}: expected `corpora:` and `systems:`. `stillhouse init` writes them."
@@ -63,7 +46,7 @@ def validate(
             for e in error.errors()
             if not _is_echo(e, raw)
         )
-        raise UserError("\n".join(dict.fromkeys(problems))) from None
+        raise UserError("\n".join(dict.fromkeys(islice(problems, _MOST_PROBLEMS)))) from None
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
