@@ -19,6 +19,8 @@ from .loss import output_loss
 from .optimizers import Optimizer
 from .resolved import ResolvedTraining
 
+STAGING_DEVICES = {"cuda"}
+
 
 class Learner:
     """Each pass over a batch has a working copy: the layers in the compute precision, and in the
@@ -48,6 +50,10 @@ class Learner:
         self.dropout = SeededDropout(settings.dropout, seed, largest, device, dtype)
         natural = natural_order(model.architecture)
         self.copies = [_stack_weights(working, natural) for working in self.passes]
+        # On CUDA, a list is added in one kernel only if the dtypes agree, while one kernel can
+        # copy a list to another dtype. So layers' gradients are added through float32 buffers.
+        staged = device.type in STAGING_DEVICES and dtype != torch.float32
+        self._staging = [torch.empty_like(w, dtype=torch.float32) for w in self.copies[0] if staged]
         self._differentiate = on_device(self._loss_and_gradients, device)
         self._step = on_device(self._step_optimizer, device)
 
@@ -70,9 +76,15 @@ class Learner:
             loss, *gradients = self._differentiate(*_tensors(batch))
             remaining = iter(gradients)
             for index, group in enumerate(sums):
-                # The first gradient of a weight replaces its sum, which saves zeroing it.
-                gather = torch._foreach_add_ if place or index > 1 else torch._foreach_copy_
-                gather(group, list(islice(remaining, len(group))))
+                addends = list(islice(remaining, len(group)))
+                if not place and index <= 1:
+                    # The first gradient of a weight replaces its sum, which saves zeroing it.
+                    torch._foreach_copy_(group, addends)
+                elif index and self._staging:
+                    torch._foreach_copy_(self._staging, addends)
+                    torch._foreach_add_(group, self._staging)
+                else:
+                    torch._foreach_add_(group, addends)
             total += loss
         return total
 

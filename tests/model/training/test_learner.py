@@ -88,6 +88,32 @@ def test_two_orders_learn_each_others_probabilities(monkeypatch, dtype, toleranc
         assert (weight.grad - expected.grad).norm() < tolerance * expected.grad.norm(), name
 
 
+def test_the_gpus_way_of_adding_gradients_mixes_no_dtypes_and_changes_no_bit(monkeypatch):
+    monkeypatch.setattr(learner, "compute_dtype", lambda device, precision: torch.bfloat16)
+    model = Transformer(Architecture(3, 3, 16, 24, 2), SIZE, SIZE)
+    orders = [Variation((1, 2, 0), (2, 0, 1)), Variation((0, 2, 1), (1, 0, 2))]
+    source = Batches([reversal_pairs(900, 0)], 1536, 1)
+    add, added = torch._foreach_add_, set()
+
+    def recording_add(sums, addends):
+        added.update(tensor.dtype for tensor in [*sums, *addends])
+        add(sums, addends)
+
+    def gradient():
+        added.clear()
+        settings = replace(PLAIN, consistency=3, dropout=0.1)
+        ours = learner.Learner(copy.deepcopy(model), settings, 1, 1536, CPU)
+        ours.accumulate({number: source.batch(number) for number in range(2)}, orders)
+        return ours.weights.gradient
+
+    monkeypatch.setattr(torch, "_foreach_add_", recording_add)
+    direct = gradient()
+    assert added == {torch.float32, torch.bfloat16}
+    monkeypatch.setattr(learner, "STAGING_DEVICES", {"cpu"})
+    assert torch.equal(gradient(), direct)
+    assert added == {torch.float32}
+
+
 @pytest.mark.parametrize(("name", "tolerance"), [("adam", 1e-4), ("muon", 0.03)])
 def test_optimizers_equal_torchs(name, tolerance):
     model = Transformer(SMALL, SIZE, SIZE)
