@@ -31,6 +31,20 @@ def describe(device: torch.device | str) -> str:
     return processor_name()
 
 
+def cuda_fault(device: torch.device | str) -> str | None:
+    """Runs a kernel, and says why it failed. torch counts GPUs through NVML, so it also counts
+    those that are too old for its build, or whose driver is."""
+    try:
+        torch.ones(1, device=device).add_(1).item()
+    except (RuntimeError, AssertionError, torch.cuda.DeferredCudaCallError) as error:
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        advice = "Install a build that fits this GPU and its driver (see pytorch.org/get-started)"
+        if is_out_of_memory(error) or "busy or unavailable" in reason:
+            advice = "End the other programs on it (see nvidia-smi)"
+        return f"PyTorch {torch.__version__} cannot use the GPU: {reason}. {advice}"
+    return None
+
+
 def is_out_of_memory(error: Exception) -> bool:
     # The CPU's allocator and cuBLAS raise a plain RuntimeError.
     signs = "can't allocate memory", "out of memory", "ALLOC_FAILED"

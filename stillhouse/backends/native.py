@@ -10,6 +10,7 @@ from stillhouse.backends.folder import WEIGHTS, ModelSettings, complete_folder, 
 from stillhouse.backends.protocol import Backend, Options
 from stillhouse.backends.subwords import SubwordBackend
 from stillhouse.errors import UserError, error_context
+from stillhouse.model.runtime.devices import cuda_fault
 from stillhouse.model.search.searcher import Member, Searcher
 from stillhouse.model.transformer import Transformer
 from stillhouse.model.weights import load_weights, save_weights
@@ -65,10 +66,12 @@ def load_transformer(folder: Path, settings: ModelSettings, vocabulary: Vocabula
 
 def _device(name: str) -> torch.device:
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        name = "cuda" if torch.cuda.is_available() else "cpu"
     device = torch.device(name)
     if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
         raise UserError(
             f"There is no {name}: torch sees {torch.cuda.device_count()} GPUs. Use the device cpu."
         )
+    if device.type == "cuda" and (fault := cuda_fault(device)):
+        raise UserError(f"{fault}, or use the device cpu.")
     return device

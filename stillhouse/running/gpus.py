@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -10,19 +11,30 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from stillhouse.config.experiment import Compute
 from stillhouse.errors import UserError
+from stillhouse.running.locks import lock
 
 log = logging.getLogger(__name__)
 
 
-def visible_gpus() -> list[str]:
-    """Named as `CUDA_VISIBLE_DEVICES` names them. Asks the driver, since torch loads slowly."""
+def _listing() -> str:
+    """Asks the driver, since torch loads slowly."""
     if not shutil.which("nvidia-smi"):
-        return []
-    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout
+        return ""
+    return subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout
+
+
+def _uuid(name: str, listing: str) -> str:
+    """Of the GPU with that index, or with a UUID that starts so."""
+    pattern = rf"^GPU {name}:.*UUID: (\S+)\)" if name.isdigit() else rf"({re.escape(name)}\S*)\)"
+    found = re.search(pattern, listing, re.MULTILINE)
+    return found[1] if found else name
+
+
+def visible_gpus() -> list[str]:
+    """Named as `CUDA_VISIBLE_DEVICES` names them."""
+    listing = _listing()
     numbers = [str(n) for n in range(sum(line.startswith("GPU") for line in listing.splitlines()))]
     allowed = os.environ.get("CUDA_VISIBLE_DEVICES")
     if allowed is None:
@@ -60,20 +72,20 @@ def local_pool(compute: Compute, asked: int | None) -> list[str]:
 def claimed(pool: Sequence[str], count: int, jobs_per_gpu: int) -> Iterator[list[str]]:
     """Holds a place on `count` different GPUs, the emptiest first, against this user's other jobs.
 
-    A place is a file lock, so it is free again however its holder ends.
+    A place is a file lock, so it is free again however its holder ends. It is named by the GPU's
+    UUID, since under Slurm's device limits each allocation's first GPU has the index 0.
     """
     folder = Path(tempfile.gettempdir()) / f"stillhouse-gpus-{os.getuid()}"
-    folder.mkdir(exist_ok=True)
-    waiting = False
+    listing, waiting = _listing(), False
     while True:
         with ExitStack() as held:
             mine: list[str] = []
-            with FileLock(folder / "choosing.lock"):
+            with lock(folder / "choosing.lock"):
                 for place, gpu in ((place, gpu) for place in range(jobs_per_gpu) for gpu in pool):
                     if len(mine) < count and gpu not in mine:
-                        with suppress(Timeout):
-                            name = f"{gpu.replace('/', '-')}.{place}.lock"
-                            held.enter_context(FileLock(folder / name, timeout=0))
+                        with suppress(BlockingIOError):
+                            name = f"{_uuid(gpu, listing).replace('/', '-')}.{place}.lock"
+                            held.enter_context(lock(folder / name, wait=False))
                             mine.append(gpu)
             if len(mine) == count:
                 yield mine
@@ -93,3 +105,13 @@ def check_cuda(count: int) -> None:
             f"this job was given {count} GPU(s), but PyTorch {torch.__version__} {cause}. Install "
             "a CUDA build that fits the driver, or run on the CPU with `--resources gpu=0`."
         )
+    # Of several GPUs, each is tried by its own process: a GPU in exclusive mode admits only one.
+    if count == 1:
+        check_gpu("cuda:0")
+
+
+def check_gpu(device: str) -> None:
+    from stillhouse.model.runtime.devices import cuda_fault
+
+    if fault := cuda_fault(device):
+        raise UserError(f"{fault}, or run on the CPU with `--resources gpu=0`.")

@@ -6,6 +6,7 @@ import torch
 
 from stillhouse.errors import UserError
 from stillhouse.plan.steps import Train
+from stillhouse.running.gpus import check_gpu
 from stillhouse.running.job import Job, logged
 from stillhouse.training.stage import train_stage
 
@@ -35,6 +36,7 @@ def _train_rank(job: Job[Train], ranks: int) -> None:
     device = f"cuda:{rank}" if job.gpus else "cpu"
     with logged(f"train {job.step.label}, rank {rank}", job.log):
         if job.gpus:
+            check_gpu(device)
             torch.cuda.set_device(device)
         torch.distributed.init_process_group("nccl" if job.gpus else "gloo")
         train_stage(job, device, max(1, job.threads // ranks), rank)

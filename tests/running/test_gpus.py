@@ -10,11 +10,12 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from stillhouse import Translator
 from stillhouse.config.experiment import Compute
 from stillhouse.config.load import load_config
 from stillhouse.errors import UserError
 from stillhouse.plan.build import build_plan
-from stillhouse.running.gpus import claimed, local_pool, visible_gpus
+from stillhouse.running.gpus import check_cuda, claimed, local_pool, visible_gpus
 from stillhouse.running.job import Job
 from stillhouse.training.launch import launch_stage
 from tests.workflow.running import MINIATURE, run, scores, write_corpus
@@ -72,6 +73,42 @@ def test_jobs_spread_before_they_share_and_wait_when_all_is_taken(four_gpus):
         assert not late
     waiting.join()
     assert late == ["3"]
+
+
+def test_a_gpu_is_locked_by_its_uuid_whatever_it_is_called(four_gpus, tmp_path):
+    with claimed(["0"], 1, 1):
+        with claimed(["GPU-0a", "GPU-1a"], 1, 1) as gpus:
+            assert gpus == ["GPU-1a"]
+        # What another Slurm allocation on this node sees.
+        listing = "GPU 0: Stand-in (UUID: GPU-3abc)\nGPU 1: Stand-in (UUID: GPU-2abc)"
+        (tmp_path / "bin/nvidia-smi").write_text(f"#!/bin/sh\necho '{listing}'")
+        with claimed(["0", "1"], 1, 1) as gpus:
+            assert gpus == ["0"]
+
+
+@pytest.mark.parametrize(
+    ("error", "advice"),
+    [
+        ("CUDA error: no kernel image is available\nFor debugging", "available. Install a build"),
+        ("The NVIDIA driver on your system is too old.", "too old. Install a build"),
+        ("CUDA error: out of memory", "End the other programs"),
+    ],
+)
+def test_a_gpu_that_is_counted_but_runs_no_kernel_is_refused(toy, monkeypatch, error, advice):
+    ones = torch.ones
+
+    def failing(*size, device=None, **options):
+        if str(device).startswith("cuda"):
+            raise RuntimeError(error)
+        return ones(*size, device=device, **options)
+
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", failing)
+    with pytest.raises(UserError, match=f"{advice}.*--resources gpu=0"):
+        check_cuda(1)
+    with pytest.raises(UserError, match=f"{advice}.*device cpu"):
+        Translator.load(toy)
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs GPUs that PyTorch cannot use")
