@@ -45,6 +45,18 @@ Figure = Annotated[
 ]
 
 
+class Typeset(Settings):
+    """Text with a form of its own in LaTeX."""
+
+    text: Label
+    """What Markdown, CSV and the report show."""
+    latex: Label
+    """What the `.tex` file holds, as it is written here."""
+
+
+Wording = Annotated[Label | Typeset, _expecting("text, or {text: .., latex: ..}")]
+
+
 class Published(Settings):
     """Figures from a paper. Headings of several levels are joined by `/`, as in `vi-en/beam`."""
 
@@ -69,7 +81,7 @@ class Published(Settings):
 class Table(Settings):
     """Fields are `system`, `family`, `decoding`, `test_set`, `seed` and the axes of grids."""
 
-    title: str | None = None
+    title: Wording | None = None
     """Caption. Unset, the table's name."""
     where: Filter = Field(default_factory=lambda: list[Condition]([{}]))
     """Keep only these results, as in `{family: student, decoding: [greedy, beam]}`. A list of
@@ -86,8 +98,14 @@ class Table(Settings):
     """Fields to average over. Seeds always are, unless `seed` is a level."""
     baseline: Baseline | None = None
     """What the other cells are tested against: a system's name, or a condition."""
+    seed_deviation: float = Field(1.0, ge=0)
+    """How far, in BLEU points, tests take a training's score to vary where it has one seed. With
+    0 they compare just the models at hand."""
+    labels: dict[Label, Wording] = Field(default_factory=dict)
+    """Readable names for fields, metrics and headings, as in `{model.layers: Layers}`. A key such
+    as `domain_tags=true` names one field's value."""
     interval: bool = True
-    """Show the 95% confidence interval of each score. The CSV always has it."""
+    """Show the 95% confidence interval of each score. The CSV and the report always have it."""
     best: Literal["column", "row", "table", "none"] = "column"
     """Where the best cell is sought, to be set in bold. Never across test sets."""
     decimals: int = Field(1, ge=0, le=4)
@@ -96,7 +114,7 @@ class Table(Settings):
     """Add rows that name the teacher that was chosen for each column's students."""
     published: dict[MetricName, Published] = Field(default_factory=dict)
     """Figures to show beside the cells, by metric."""
-    note: str | None = None
+    note: Wording | None = None
     """A footnote of your own, such as the source of the published figures."""
 
     @model_validator(mode="after")

@@ -1,27 +1,44 @@
 """Scoring translations, with the checks that sacreBLEU's API leaves out."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
 from stillhouse.errors import UserError
 from stillhouse.evaluation.metrics import METRICS
-from stillhouse.evaluation.metrics.base import Sentences
+from stillhouse.evaluation.metrics.base import Metric, Sentences
 from stillhouse.evaluation.metrics.bleu import Bleu
 from stillhouse.files import read_lines, write_json
 
 STATISTICS = "statistics.npz"
 
 
+def corpus_score(
+    metric: str,
+    hypotheses: Iterable[str],
+    references: Iterable[str],
+    language: str,
+    lowercase: bool = False,
+) -> float:
+    sides = _aligned(hypotheses, references)
+    if lowercase:
+        sides = [line.lower() for line in sides[0]], [line.lower() for line in sides[1]]
+    return METRICS[metric].score(METRICS[metric].statistics(Sentences(language, *sides)).sum(0))
+
+
 def corpus_bleu(
     hypotheses: Iterable[str], references: Iterable[str], language: str, lowercase: bool = False
 ) -> float:
-    metric = Bleu("", "", "", lowercase=lowercase)
-    return metric.score(
-        metric.statistics(Sentences(language, *_aligned(hypotheses, references))).sum(0)
-    )
+    return corpus_score("bleu", hypotheses, references, language, lowercase)
+
+
+def reference_length(references: Sequence[str]) -> float:
+    """Of the median reference, in BLEU's tokens."""
+    tokenise = Bleu("", "", "").scorer(Sentences("", [], list(references))).tokenizer
+    return median(len(tokenise(line).split()) for line in references)
 
 
 def closeness(
@@ -43,21 +60,42 @@ def closeness(
     }
 
 
-def score_translation(
-    folder: Path, references: Path, language: str, metrics: Sequence[str], out: Path
-) -> None:
+def read_sentences(
+    folder: Path,
+    sides: Sequence[Path],
+    languages: tuple[str, str],
+    more_references: Sequence[Path] = (),
+    excluded: Collection[int] = (),
+) -> Sentences:
+    """The translations in `folder` beside their set, without the `excluded` lines."""
+    sources, references = sides
+    left_out = set(excluded)
+
+    def lines(path: Path) -> list[str]:
+        whole = _aligned(read_lines(path), read_lines(references), path, references)[0]
+        return [line for number, line in enumerate(whole) if number not in left_out]
+
+    return Sentences(
+        language=languages[1],
+        hypotheses=lines(folder / "translations.txt"),
+        references=lines(references),
+        tokens=lines(path) if (path := folder / "tokens.txt").exists() else None,
+        more_references=[lines(path) for path in more_references],
+        sources=lines(sources),
+        source_language=languages[0],
+    )
+
+
+def write_score(sentences: Sentences, metrics: Sequence[Metric], out: Path) -> None:
     """Writes `score.json`, and each metric's sentence statistics for resampling."""
-
-    def beside_references(path: Path) -> tuple[list[str], list[str]]:
-        return _aligned(read_lines(path), read_lines(references), path, references)
-
-    tokens = beside_references(path)[0] if (path := folder / "tokens.txt").exists() else None
-    sentences = Sentences(language, *beside_references(folder / "translations.txt"), tokens)
-    statistics = {name: METRICS[name].statistics(sentences) for name in metrics}
-    scores = {name: METRICS[name].score(statistics[name].sum(0)) for name in metrics}
-    signatures = {name: METRICS[name].signature(sentences) for name in metrics}
-    lines = len(sentences.references)
-    write_json(out / "score.json", {**scores, "lines": lines, "signatures": signatures})
+    statistics = {metric.name: metric.statistics(sentences) for metric in metrics}
+    record = {
+        **{metric.name: metric.score(statistics[metric.name].sum(0)) for metric in metrics},
+        "lines": len(sentences.references),
+        "reference_length": reference_length(sentences.references),
+        "signatures": {metric.name: metric.signature(sentences) for metric in metrics},
+    }
+    write_json(out / "score.json", record)
     np.savez_compressed(out / STATISTICS, **statistics)  # type: ignore[arg-type]
 
 

@@ -1,7 +1,8 @@
-"""Bootstrap intervals and paired tests, from the sentence statistics of scores."""
+"""Intervals and paired tests. Both redraw the test sentences; a test adds the noise of training."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import lru_cache
+from statistics import NormalDist
 
 import numpy as np
 
@@ -10,6 +11,18 @@ from stillhouse.evaluation.metrics.base import Metric
 RESAMPLES = 1000
 SEED = 12345  # sacreBLEU's default, so that one run's interval equals its own
 LEVEL = 0.05
+_DRAWS_PER_QUANTILE = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A system's score on one test set, as the mean over its seeds."""
+
+    value: float
+    resampled: np.ndarray  # the same mean for each resample of the sentences
+    trainings: frozenset[str] = frozenset()  # behind its weights; none for a system from outside
+    seeds: int = 1
+    deviation: float = 0.0  # over seeds: measured if there are several, else assumed
 
 
 def resample_sentences(metric: Metric, statistics: np.ndarray) -> np.ndarray:
@@ -18,25 +31,50 @@ def resample_sentences(metric: Metric, statistics: np.ndarray) -> np.ndarray:
     return metric.scores(counts)
 
 
-def resample_seeds(runs: Mapping[tuple[int, ...], np.ndarray]) -> np.ndarray:
-    """The mean over redrawn seeds, for each resample. Equal sets of seeds get equal draws."""
-    seeds = sorted(runs)
-    generator = np.random.default_rng([SEED, *(seed for run in seeds for seed in run)])
-    # Drawing n of n seeds would understate the variance of their mean by (n - 1) / n.
-    drawn = generator.integers(len(seeds), size=(max(len(seeds) - 1, 1), RESAMPLES))
-    return np.take_along_axis(np.stack([runs[run] for run in seeds]), drawn, axis=0).mean(axis=0)
-
-
 def interval(resampled: np.ndarray) -> tuple[float, float]:
     ordered, tail = np.sort(resampled), int(len(resampled) * LEVEL / 2)
     return float(ordered[tail]), float(ordered[-tail - 1])
 
 
-def p_value(difference: float, resampled_differences: np.ndarray) -> float:
-    """Two-sided: how often resampling moves the difference by as much as its own size."""
-    # Ties count, which gives identical systems p = 1.
-    as_large = np.abs(resampled_differences - difference) >= abs(difference) - 1e-9
-    return (int(as_large.sum()) + 1) / (len(as_large) + 1)
+def p_value(ours: Sample, theirs: Sample) -> float:
+    """Two-sided: how often other sentences and seeds move the difference by its own size."""
+    difference = ours.value - theirs.value
+    moves = ours.resampled - theirs.resampled - difference
+    # Two decodings of the same weights differ by no training.
+    seeds = _seed_noise(ours, theirs) if ours.trainings != theirs.trainings else np.zeros(1)
+    # Each move meets each value of the seeds' noise. Ties count, so identical systems have p = 1.
+    size = abs(difference) - 1e-9
+    within = np.searchsorted(seeds, size - moves) - np.searchsorted(seeds, -size - moves, "right")
+    as_large = RESAMPLES - np.maximum(within, 0).sum() / len(seeds)
+    return float((as_large + 1) / (RESAMPLES + 1))
+
+
+def _seed_noise(*samples: Sample) -> np.ndarray:
+    """Equally likely errors that training leaves in the difference of two means, in order."""
+    trained = [each for each in samples if each.trainings]
+    assumed = sum(each.deviation**2 for each in trained if each.seeds == 1)
+    noise = assumed**0.5 * _normal_quantiles()
+    if measured := [each for each in trained if each.seeds > 1]:
+        # A deviation from few seeds may be far too small, and Student's t allows for that. These
+        # are Satterthwaite's degrees of freedom for equal systems: 2n - 2 with n seeds each.
+        counts = np.array([each.seeds for each in measured])
+        freedom = (1 / counts).sum() ** 2 / (1 / counts**2 / (counts - 1)).sum()
+        error = sum(each.deviation**2 / each.seeds for each in measured) ** 0.5
+        noise = noise + error * _t_quantiles(float(freedom))
+    return np.sort(noise)
+
+
+@lru_cache(maxsize=1)
+def _normal_quantiles() -> np.ndarray:
+    return np.array([NormalDist().inv_cdf((n + 0.5) / RESAMPLES) for n in range(RESAMPLES)])
+
+
+@lru_cache(maxsize=64)
+def _t_quantiles(freedom: float) -> np.ndarray:
+    """Shuffled, so that they are independent of the normal ones."""
+    generator = np.random.default_rng(SEED)
+    drawn = np.sort(generator.standard_t(freedom, RESAMPLES * _DRAWS_PER_QUANTILE))
+    return generator.permutation(drawn[_DRAWS_PER_QUANTILE // 2 :: _DRAWS_PER_QUANTILE])
 
 
 @lru_cache(maxsize=4)

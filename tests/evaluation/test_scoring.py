@@ -8,10 +8,11 @@ from sacrebleu.metrics import BLEU
 from sacremoses import MosesTokenizer
 
 from stillhouse.errors import UserError
-from stillhouse.evaluation.metrics import STANDARD
-from stillhouse.evaluation.metrics.bleu import bleu_tokeniser
-from stillhouse.evaluation.scoring import closeness, corpus_bleu, score_translation
+from stillhouse.evaluation.metrics import METRICS
+from stillhouse.evaluation.scoring import closeness, corpus_bleu, read_sentences, write_score
+from stillhouse.evaluation.scripts import script_of
 from stillhouse.files import read_json, write_lines
+from stillhouse.settings import as_list
 from tests.report.experiments import garbled, sentences
 
 ENGLISH = (
@@ -23,39 +24,84 @@ THAI = (["วันนี้ฉันอยากไปตลาด"], ["พร�
 HINDI = (["वह आज अपने घर जा रहा है ।"], ["वह कल अपने घर जा रहा है।"])
 
 
-def scored(folder, hypotheses, references, language="en"):
+def scored(folder, hypotheses, references, language="en", more=(), excluded=()):
+    paths = [folder / f"references{n or ''}" for n in range(1 + len(more))]
+    for path, lines in zip(paths, [references, *more], strict=True):
+        write_lines(path, lines)
     write_lines(folder / "translations.txt", hypotheses)
-    write_lines(folder / "references", references)
-    score_translation(folder, folder / "references", language, STANDARD, folder)
+    lines = read_sentences(folder, paths[:1] * 2, ("xx", language), paths[1:], excluded)
+    write_score(lines, list(METRICS.values()), folder)
     return read_json(folder / "score.json")
 
 
 @pytest.mark.parametrize(
-    ("language", "tokeniser", "texts"),
-    [("en", "13a", ENGLISH), ("zh-CN", "zh", CHINESE), ("th", "char", THAI), ("hi", "intl", HINDI)],
+    ("options", "texts", "second"),
+    [
+        ("-tok 13a", ENGLISH, None),
+        (
+            "-tok 13a",
+            ENGLISH,
+            ["I think the hat costs $5.50.", "", 'He said: "Sleep well tonight."'],
+        ),
+        ("-tok zh --ter-normalized --ter-asian-support", CHINESE, ["我今天想到北京见朋友。"]),
+        ("-tok intl", HINDI, None),
+    ],
 )
-def test_scores_and_signatures_equal_the_sacrebleu_command(tmp_path, language, tokeniser, texts):
-    ours = scored(tmp_path, *texts, language)
-    command = [sys.executable, "-m", "sacrebleu", "references", "-i", "translations.txt"]
-    options = ["-m", "bleu", "chrf", "-tok", tokeniser, "-w", "8", "-f", "json"]
-    printed = subprocess.run(command + options, cwd=tmp_path, capture_output=True, check=True)
-    for name, theirs in zip(("bleu", "chrf"), json.loads(printed.stdout), strict=True):
-        assert 20 < ours[name] < 100
-        assert ours[name] == pytest.approx(theirs["score"], abs=1e-7)
-        assert ours["signatures"][name] == theirs["signature"]
+def test_scores_and_signatures_equal_the_sacrebleu_command(tmp_path, options, texts, second):
+    ours = scored(tmp_path, *texts, more=[second] if second else [])
+    references = sorted(path.name for path in tmp_path.glob("references*"))
+    command = [sys.executable, "-m", "sacrebleu", *references, "-i", "translations.txt", "-w", "8"]
+    for names, metrics in (
+        (("bleu", "chrf", "ter"), "-m bleu chrf ter"),
+        (("chrf++",), "-m chrf --chrf-word-order 2"),
+    ):
+        printed = subprocess.check_output(command + f"{metrics} {options}".split(), cwd=tmp_path)
+        for name, theirs in zip(names, as_list(json.loads(printed)), strict=True):
+            assert 5 < ours[name] < 100
+            assert ours[name] == pytest.approx(theirs["score"], abs=1e-7)
+            assert ours["signatures"][name] == theirs["signature"]
 
 
 @pytest.mark.parametrize(
-    ("tokeniser", "languages"),
+    ("tokeniser", "text"),
     [
-        ("zh", "zh zh-CN zh_Hant ZH-tw zho cmn yue"),
-        ("char", "ja ja-JP th km khm my lo"),
-        ("intl", "hi hi-IN bn ar ur"),
-        ("13a", "en en-GB de vi no ko tlh"),
+        ("zh", "我用 iPhone 和 Google Maps 找路。"),
+        ("zh", "佢哋今日去咗學校。"),
+        ("char", "私は東京大学で日本語を勉強します。"),
+        ("char", THAI[0][0]),
+        ("char", "ဘာသာမန် ဂှ် ဒှ်အရေဝ်"),
+        ("char", "ខ្ញុំទៅផ្សារ"),
+        ("char", "ང་ཁྲོམ་ལ་འགྲོ།"),
+        ("intl", HINDI[0][0]),
+        ("intl", "هل أنت بخير؟"),
+        ("intl", "ሰላም ነው።"),
+        ("13a", "Góa sī Tâi-oân-lâng."),
+        ("13a", "나는 학교에 간다."),
+        ("13a", "They call the city 北京 in their own language."),
+        ("13a", "Main ghar ja raha hoon."),
+        ("13a", ""),
     ],
 )
-def test_the_tokeniser_follows_the_language(tokeniser, languages):
-    assert {bleu_tokeniser(language) for language in languages.split()} == {tokeniser}
+def test_the_tokeniser_follows_the_script(tokeniser, text):
+    assert script_of([text]).value == tokeniser
+
+
+@pytest.mark.parametrize(("texts", "tokeniser"), [(CHINESE, "zh"), (THAI, "char")])
+@pytest.mark.parametrize("language", ["zh", "gan", "ze_zh", "mnw"])
+def test_text_without_spaces_scores_alike_under_any_code(tmp_path, texts, tokeniser, language):
+    scores = scored(tmp_path, *texts, language)
+    expected = BLEU(tokenize=tokeniser).corpus_score(texts[0], [texts[1]]).score
+    assert scores["bleu"] == scores["tokenised_bleu"] == pytest.approx(expected)
+    assert f"tok:{tokeniser}" in scores["signatures"]["tokenised_bleu"]
+    assert expected > 40 > scores["ter"] > 0
+
+
+def test_excluded_lines_count_for_no_metric(tmp_path):
+    references = sentences(6)
+    hypotheses = [references[0], *garbled(references[1:5], 0.3, 0), references[5]]
+    expected = scored(tmp_path, hypotheses[1:5], references[1:5], more=[sentences(6, 1)[1:5]])
+    ours = scored(tmp_path, hypotheses, references, more=[sentences(6, 1)], excluded=[0, 5])
+    assert ours == expected
 
 
 def test_a_corpus_of_several_blocks_scores_as_a_whole():

@@ -1,14 +1,17 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.significance import PairedTest
 
+from stillhouse.config.tables import Table
 from stillhouse.evaluation import metrics, significance
 from tests.report.experiments import garbled, sentences
 
-METRICS = {"bleu": BLEU, "chrf": CHRF}
+METRICS = {"bleu": BLEU, "chrf": CHRF, "chrf++": partial(CHRF, word_order=2), "ter": TER}
 REFERENCES = sentences(150)
 LINES = st.lists(st.sampled_from(["a", "b", "cd", "e."]), max_size=7).map(" ".join)
 
@@ -20,7 +23,7 @@ def statistics(name, hypotheses, references=REFERENCES):
 def compare(name, ours, theirs):
     scores = [metrics.METRICS[name].scores(s.sum(0, keepdims=True))[0] for s in (ours, theirs)]
     resampled = [significance.resample_sentences(metrics.METRICS[name], s) for s in (ours, theirs)]
-    return significance.p_value(scores[0] - scores[1], resampled[0] - resampled[1])
+    return significance.p_value(*map(significance.Sample, scores, resampled))
 
 
 @pytest.mark.parametrize("name", METRICS)
@@ -39,8 +42,7 @@ def test_one_runs_interval_equals_sacrebleus_whatever_the_environment(name, monk
     theirs = METRICS[name]().corpus_score(hypotheses, [REFERENCES], n_bootstrap=1000)
     monkeypatch.setenv("SACREBLEU_SEED", "0")
     significance._draws.cache_clear()
-    run = significance.resample_sentences(metrics.METRICS[name], statistics(name, hypotheses))
-    resampled = significance.resample_seeds({(1,): run})
+    resampled = significance.resample_sentences(metrics.METRICS[name], statistics(name, hypotheses))
     low, high = significance.interval(resampled)
     assert (resampled.mean(), (high - low) / 2) == pytest.approx(
         (theirs._mean, theirs._ci), abs=1e-3
@@ -69,9 +71,45 @@ def test_p_values_agree_with_sacrebleus_randomisation_test():
     assert [compare("bleu", other, baseline) for other in others] == pytest.approx(theirs, abs=0.05)
 
 
-def test_resampled_seeds_have_the_standard_error_of_their_mean():
-    scores = [30.0, 31.0, 35.0]
-    runs = {(seed,): np.full(significance.RESAMPLES, x) for seed, x in enumerate(scores)}
-    resampled = significance.resample_seeds(runs)
-    assert resampled.mean() == pytest.approx(32, abs=0.15)
-    assert resampled.std() == pytest.approx(np.std(scores, ddof=1) / np.sqrt(3), rel=0.06)
+def marked(seeds, deviation, sentence_error, gain=0, trials=2000):
+    """The share of simulated experiments in which two trained systems are told apart."""
+    generator = np.random.default_rng(0)
+    moves = sentence_error * significance._normal_quantiles()
+    count = 0
+    for _ in range(trials):
+        samples = []
+        for name, runs, luck in zip("ab", seeds, (1, 0), strict=True):
+            mean = luck * generator.normal(gain, sentence_error)
+            scores = generator.normal(mean, deviation, runs)
+            spread = scores.std(ddof=1) if runs > 1 else Table().seed_deviation
+            value = scores.mean()
+            samples.append(significance.Sample(value, value + luck * moves, {name}, runs, spread))
+        count += significance.p_value(*samples) < significance.LEVEL
+    return count / trials
+
+
+@pytest.mark.parametrize("seeds", [(1, 1), (2, 2), (3, 3), (5, 5), (1, 3), (2, 5)])
+def test_at_most_6_percent_of_equal_systems_are_marked(seeds):
+    noises = [(0, 0.4), (0.3, 0.4), (1, 0.4), (1, 0.05)]
+    shares = [marked(seeds, deviation, error) for deviation, error in noises]
+    assert max(shares) <= 0.06
+    assert max(shares) > 0.04 or seeds[0] != seeds[1]  # and the test is no stricter than it says
+
+
+@pytest.mark.parametrize(("seeds", "gain"), [(1, 4), (2, 3), (3, 2), (5, 1.5)])
+def test_real_differences_are_marked(seeds, gain):
+    assert marked((seeds, seeds), 0.3, 0.4, gain, trials=200) > 0.85
+
+
+def test_without_different_trainings_only_the_sentences_count():
+    moves = 0.2 * significance._normal_quantiles()
+
+    def p_value(ours, theirs):
+        return significance.p_value(
+            significance.Sample(31, 31 + moves, frozenset(ours), 1, 1),
+            significance.Sample(30, 30 + 0 * moves, frozenset(theirs), 1, 1),
+        )
+
+    assert p_value("", "") == p_value("a", "a") < 0.01
+    # The normal distribution's tails beyond 1 / sqrt(0.04 + 1), and 1 / sqrt(0.04 + 2).
+    assert (p_value("a", ""), p_value("a", "b")) == pytest.approx((0.327, 0.484), abs=0.005)

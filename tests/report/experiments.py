@@ -5,7 +5,8 @@ import random
 from ruamel.yaml import YAML
 
 from stillhouse.config.experiment import Config
-from stillhouse.evaluation.scoring import score_translation
+from stillhouse.evaluation.metrics import METRICS
+from stillhouse.evaluation.scoring import read_sentences, write_score
 from stillhouse.files import write_json, write_lines
 from stillhouse.plan import steps
 from stillhouse.plan.build import build_plan
@@ -81,11 +82,9 @@ def history(dev_bleu, has_parent):
 
 def rescore(plan, score):
     translation = score.translation
-    language = translation.corpus.languages[1]
-    references = plan.folder(translation.corpus) / f"{translation.split}.{language}"
-    score_translation(
-        plan.folder(translation), references, language, score.metrics, plan.folder(score)
-    )
+    sides = plan.sides(translation.corpus, translation.split)
+    lines = read_sentences(plan.folder(translation), sides, translation.corpus.languages)
+    write_score(lines, [METRICS[name] for name in score.metrics], plan.folder(score))
 
 
 def _translate(step, folder, references):

@@ -3,11 +3,14 @@
 from stillhouse.evaluation.metrics.base import Measure, Metric
 from stillhouse.evaluation.metrics.bleu import Bleu, TokenisedBleu
 from stillhouse.evaluation.metrics.chrf import Chrf
+from stillhouse.evaluation.metrics.ter import Ter
 
 _METRICS = (
     Bleu("bleu", "BLEU", "sacreBLEU on detokenised text", higher_is_better=True),
     Chrf("chrf", "chrF", "sacreBLEU's chrF2", higher_is_better=True),
-    TokenisedBleu("tokenised_bleu", "Tokenised BLEU", "on lowercased Moses tokens", True),
+    Chrf("chrf++", "chrF++", "sacreBLEU's chrF2 with word bigrams", True, word_order=2),
+    Ter("ter", "TER", "sacreBLEU's translation edit rate, where lower is better"),
+    TokenisedBleu("tokenised_bleu", "Tokenised BLEU", "on lowercased tokens", True),
 )
 _COSTS = (
     Measure("parameters", "Parameters", "weights that are shared count once"),

@@ -1,28 +1,11 @@
 """BLEU, on detokenised text and on Moses tokens."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from stillhouse.evaluation.metrics.base import SacreMetric, Sentences
-from stillhouse.text.languages import base_language, uses_spaces
-
-_CHINESE = {"zh", "yue", "wuu", "lzh"}
-# These end sentences or clauses with marks of their own, such as the danda.
-_OWN_PUNCTUATION = {
-    "hi", "bn", "mr", "mar", "ne", "nep", "npi", "pa", "pan", "or", "ori", "ory", "as", "asm", "sa",
-    "san", "mai", "bho", "ar", "fa", "fas", "pes", "ur", "urd", "ps", "pus", "sd", "snd", "ckb",
-    "ug", "uig", "am", "amh", "ti", "tir", "hy", "hye",
-}  # fmt: skip
-
-
-def bleu_tokeniser(language: str) -> str:
-    """sacreBLEU's default, `13a`, needs spaces between words and splits only ASCII punctuation."""
-    base = base_language(language)
-    if not uses_spaces(base):
-        return "zh" if base in _CHINESE else "char"
-    return "intl" if base in _OWN_PUNCTUATION else "13a"
 
 
 @dataclass(frozen=True)
@@ -30,7 +13,7 @@ class Bleu(SacreMetric):
     lowercase: bool = False
 
     def tokeniser(self, sentences: Sentences) -> str:
-        return bleu_tokeniser(sentences.language)
+        return sentences.script.value
 
     def scorer(self, sentences: Sentences | None = None) -> Any:
         from sacrebleu.metrics import BLEU
@@ -53,19 +36,17 @@ class Bleu(SacreMetric):
 
 @dataclass(frozen=True)
 class TokenisedBleu(Bleu):
+    """Moses finds no words in a script without spaces, so there BLEU's own tokeniser is used."""
+
     lowercase: bool = True
 
     def tokeniser(self, sentences: Sentences) -> str:
-        return "none"
+        return "none" if sentences.script.has_spaces else super().tokeniser(sentences)
 
-    def statistics(self, sentences: Sentences) -> np.ndarray:
+    def prepared(self, sentences: Sentences) -> Sentences:
         from stillhouse.text.tokeniser import Tokeniser
 
-        moses = Tokeniser(sentences.language, "classic", True)
-
-        def tokenised(lines: list[str]) -> list[str]:
-            return [" ".join(moses.tokenise(line)) for line in lines]
-
-        tokens = sentences.tokens or tokenised(sentences.hypotheses)
-        references = tokenised(sentences.references)
-        return super().statistics(Sentences(sentences.language, tokens, references))
+        if not sentences.script.has_spaces:
+            return sentences
+        tokenised = sentences.tokenised(Tokeniser(sentences.language, "classic", True).tokenise)
+        return replace(tokenised, hypotheses=sentences.tokens or tokenised.hypotheses)

@@ -1,5 +1,6 @@
-"""chrF2, which weighs recall twice."""
+"""chrF2, which weighs recall twice, and chrF++, which adds word n-grams."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,14 @@ import numpy as np
 from stillhouse.evaluation.metrics.base import SacreMetric, Sentences
 
 
+@dataclass(frozen=True)
 class Chrf(SacreMetric):
+    word_order: int = 0
+
     def scorer(self, sentences: Sentences | None = None) -> Any:
         from sacrebleu.metrics import CHRF
 
-        return CHRF()
+        return CHRF(word_order=self.word_order)
 
     def scores(self, totals: np.ndarray) -> np.ndarray:
         proposed, expected, matched = totals[:, 0::3], totals[:, 1::3], totals[:, 2::3]

@@ -60,12 +60,22 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.globals.update(spans=sheet.spans, without_repeats=sheet.without_repeats)
-    environment.filters.update(number=_number, duration=_duration)
+    environment.filters.update(number=_number, share=_share, duration=_duration)
     return environment.get_template("report.html")
 
 
 def _number(value: float | None, form: str = ".1f") -> str:
     return "–" if value is None else format(value, form).replace("-", "−")
+
+
+def _share(value: float | None) -> str:
+    """Only all reads 100%, and only none 0%."""
+    if value is None:
+        return "–"
+    decimals = 1
+    while 0 < value < 1 and round(100 * value, decimals) in (0, 100):
+        decimals += 1
+    return f"{round(100 * value, decimals):g}%"
 
 
 def _duration(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """What went into the experiment: data and its cleaning, settings and software."""
 
+import io
 import json
 import platform
 import re
@@ -8,7 +9,7 @@ from dataclasses import asdict, dataclass
 from importlib import metadata
 from typing import Any
 
-import yaml
+from ruamel.yaml import YAML
 
 from stillhouse.corpora.settings import SPLITS
 from stillhouse.files import read_json, sha256
@@ -95,6 +96,7 @@ def _settings(plan: Plan, stages: tuple[Train, ...]) -> dict[str, Any]:
 
 
 def _yaml(value: dict[str, Any]) -> str:
-    return yaml.safe_dump(
-        value, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
-    )
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.width, yaml.sort_base_mapping_type_on_output = 100, False  # type: ignore[assignment]
+    yaml.dump(json.loads(json.dumps(value)), text)  # without tuples, and so without aliases
+    return text.getvalue()

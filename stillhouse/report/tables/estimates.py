@@ -9,11 +9,11 @@ import pandas as pd
 
 from stillhouse.config.tables import Table
 from stillhouse.evaluation import significance
-from stillhouse.evaluation.metrics import MEASURES
 from stillhouse.evaluation.metrics.base import Measure
+from stillhouse.evaluation.significance import Sample
 from stillhouse.plan.plan import Result
 from stillhouse.plan.tables import Headings, arrange, averaged_values, is_baseline
-from stillhouse.report.measurements import Machine, Measurements
+from stillhouse.report.measurements import Machine, Measurements, trainings
 
 
 @dataclass(eq=False)
@@ -28,7 +28,7 @@ class Estimate:
     value: float
     deviation: float | None  # over seeds
     seeds: int
-    resampled: np.ndarray | None = None
+    sample: Sample | None = None
     interval: tuple[float, float] | None = None
     against: "Estimate | None" = None
     p_value: float | None = None
@@ -36,7 +36,7 @@ class Estimate:
 
     @property
     def merit(self) -> float:
-        return self.value if self.metric.higher_is_better else -self.value
+        return self.metric.merit(self.value)
 
     @property
     def test_sets(self) -> frozenset[str]:
@@ -47,8 +47,8 @@ def estimate(table: Table, measurements: Measurements) -> list[Estimate]:
     estimates = _means(table, measurements)
     scores = [cell for cell in estimates if cell.metric.is_score]
     for cell in scores:
-        cell.resampled = _resample(table, cell, measurements)
-        cell.interval = significance.interval(cell.resampled)
+        cell.sample = _sample(table, cell, measurements)
+        cell.interval = significance.interval(cell.sample.resampled)
     _test(table, scores)
     _mark_best(table, estimates)
     return estimates
@@ -76,18 +76,22 @@ def _means(table: Table, measurements: Measurements) -> list[Estimate]:
         seeds = counts.get(index, 1)
         for name in names:
             value, deviation = values[name][index], deviations[name][index] if seeds > 1 else None
+            metric = measurements.measures[name]
             estimates.append(
-                Estimate(row, column, MEASURES[name], results, machines, value, deviation, seeds)
+                Estimate(row, column, metric, results, machines, value, deviation, seeds)
             )
     return estimates
 
 
-def _resample(table: Table, cell: Estimate, measurements: Measurements) -> np.ndarray:
-    parts: dict[Headings, dict[tuple[int, ...], np.ndarray]] = defaultdict(dict)
+def _sample(table: Table, cell: Estimate, measurements: Measurements) -> Sample:
+    name, parts = cell.metric.name, defaultdict(list)
     for result in cell.results:
-        resampled = measurements.resampled(result, cell.metric.name)
-        parts[averaged_values(table, result)][result.seeds] = resampled
-    return np.mean([significance.resample_seeds(runs) for runs in parts.values()], axis=0)
+        parts[averaged_values(table, result)].append(measurements.resampled(result, name))
+    resampled = np.mean([np.mean(seeds, axis=0) for seeds in parts.values()], axis=0)
+    deviation = cell.deviation
+    if deviation is None:
+        deviation = table.seed_deviation * measurements.point(cell.results[0], name)
+    return Sample(cell.value, resampled, trainings(cell.results), cell.seeds, deviation)
 
 
 def _test(table: Table, scores: Sequence[Estimate]) -> None:
@@ -100,9 +104,8 @@ def _test(table: Table, scores: Sequence[Estimate]) -> None:
     for cell in others:
         if candidates := baselines[cell.metric, cell.test_sets]:
             cell.against = baseline = _nearest(cell, candidates)
-            assert cell.resampled is not None and baseline.resampled is not None
-            differences = cell.resampled - baseline.resampled
-            cell.p_value = significance.p_value(cell.value - baseline.value, differences)
+            assert cell.sample and baseline.sample
+            cell.p_value = significance.p_value(cell.sample, baseline.sample)
 
 
 def _nearest(cell: Estimate, baselines: Sequence[Estimate]) -> Estimate:
@@ -119,7 +122,7 @@ def _mark_best(table: Table, estimates: Sequence[Estimate]) -> None:
     if table.best == "none":
         return
     contests: dict[Hashable, list[Estimate]] = defaultdict(list)
-    for cell in estimates:
+    for cell in (cell for cell in estimates if not np.isnan(cell.value)):
         scope = {"column": cell.column, "row": cell.row, "table": ()}[table.best]
         machines = cell.machines if cell.metric.name == "decode_seconds" else ()
         contests[cell.metric, cell.test_sets, scope, machines].append(cell)

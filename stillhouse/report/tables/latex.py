@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from stillhouse.report.tables.sheet import Cell, Note, Row, Sheet, spans, without_repeats
+from stillhouse.report.tables.sheet import Cell, Note, Row, Sheet, WithLatex, spans, without_repeats
 
 # A table past these is cut into several floats: shrunk further, it could not be read.
 MOST_LINES = 39
@@ -45,6 +45,8 @@ def latex(sheet: Sheet) -> str:
 
 
 def escape(text: str) -> str:
+    if isinstance(text, WithLatex):
+        return text.latex
     plain = unicodedata.normalize("NFC", " ".join(text.split()))
     return re.sub("-(?=-)", "-{}", "".join(map(_character, plain)))
 

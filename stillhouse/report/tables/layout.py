@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from stillhouse.config.tables import Level, Table
-from stillhouse.evaluation.metrics import MEASURES
 from stillhouse.evaluation.significance import LEVEL
 from stillhouse.plan.tables import (
     ABSENT,
@@ -17,8 +16,9 @@ from stillhouse.plan.tables import (
 )
 from stillhouse.report.measurements import Machine, Measurements
 from stillhouse.report.tables.estimates import Estimate
+from stillhouse.report.tables.latex import escape
 from stillhouse.report.tables.notes import machine_letters, notes
-from stillhouse.report.tables.sheet import BETTER, WORSE, Cell, Row, Sheet
+from stillhouse.report.tables.sheet import BETTER, WORSE, Cell, Row, Sheet, WithLatex, worded
 
 
 class Layout:
@@ -46,21 +46,22 @@ class Layout:
         rows = []
         for headings, estimates in groupby(self.estimates, self._row):
             cells = {self._column(estimate): self._cell(estimate) for estimate in estimates}
-            shown = tuple(map(_row_heading, self.row_levels, headings))
+            shown = tuple(map(self._heading, self.row_levels, headings))
             rows.append(Row(shown, [cells.get(column, Cell()) for column in self.columns]))
         blocks = [list(block) for _, block in groupby(rows, lambda row: row.headings[:-1][:1])]
         if len(blocks) == len(rows):
             blocks = [rows]
         if choices := self._choice_rows():
             blocks.append(choices)
-        title = self.table.title or name
+        title = worded(self.table.title or name)
         if METRIC not in self.row_levels + self.column_levels:
-            title += f" ({MEASURES[self.table.metrics[0]].label})"
+            metric = self._heading(METRIC, self.table.metrics[0])
+            title = WithLatex(f"{title} ({metric})", f"{escape(title)} ({escape(metric)})")
         return Sheet(
             name=name,
             title=title,
-            row_titles=tuple(map(_title, self.row_levels)),
-            columns=[tuple(map(_column_heading, self.column_levels, c)) for c in self.columns],
+            row_titles=tuple(map(self._title, self.row_levels)),
+            columns=[tuple(map(self._column_heading, self.column_levels, c)) for c in self.columns],
             blocks=blocks,
             notes=notes(self.table, self.estimates, self.measurements),
         )
@@ -71,7 +72,32 @@ class Layout:
             return figure
         # YAML has dropped the zero of 41.70; give it back, but round no published digit away.
         padded = f"{figure:.{self.table.decimals}f}"
-        return padded if MEASURES[metric].is_score and float(padded) == figure else f"{figure:,}"
+        is_score = self.measurements.measures[metric].is_score
+        return padded if is_score and float(padded) == figure else f"{figure:,}"
+
+    def _label(self, *keys: str) -> str | None:
+        labels = self.table.labels
+        return next((worded(labels[key]) for key in keys if key in labels), None)
+
+    def _title(self, level: Level) -> str:
+        if not isinstance(level, str):
+            return ""
+        label = self._label(level)
+        return level.replace("test_set", "test set") if label is None else label
+
+    def _heading(self, level: Level, value: str) -> str:
+        if (label := self._label(f"{level}={value}", value)) is not None:
+            return label
+        return self.measurements.measures[value].label if level == METRIC else value
+
+    def _column_heading(self, level: Level, value: str) -> str:
+        # Columns have no titles, and `3` or `true` says nothing by itself.
+        heading = self._heading(level, value)
+        bare = heading is value and re.fullmatch(r"[\d.,+-]+|true|false|null", value)
+        if not bare or not isinstance(level, str):
+            return heading
+        name = self._label(level) or level.rpartition(".")[2]
+        return WithLatex(f"{name}={value}", f"{escape(name)}={escape(value)}")
 
     def _order(self, level: Level) -> dict[str, int]:
         plan = self.measurements.plan
@@ -98,7 +124,7 @@ class Layout:
         timed = cell.metric.name == "decode_seconds"
         mark = "".join(self.letters.get(machine, "") for machine in cell.machines) if timed else ""
         interval = f"[{', '.join(map(show, cell.interval))}]" if cell.interval else ""
-        details = [f"95% interval {interval}"] if interval else []
+        test = ""
         if cell.against and cell.p_value is not None:
             gain = cell.value - cell.against.value
             mark = (
@@ -106,8 +132,7 @@ class Layout:
                 if cell.p_value < LEVEL
                 else ""
             )
-            baseline = " ".join(cell.against.row + cell.against.column)
-            details.append(f"{gain:+.2f} against {baseline}, p = {cell.p_value:.3f}")
+            test = f"{'−' if gain < 0 else '+'}{show(abs(gain))}, p = {cell.p_value:.3f}"
         varies = cell.metric.is_score or timed
         published = self.published(cell.metric.name, cell.row, cell.column)
         return Cell(
@@ -117,7 +142,7 @@ class Layout:
             interval=interval if self.table.interval else "",
             published=published and f"({published})",
             best=cell.best,
-            detail="; ".join(details),
+            test=test,
         )
 
     def _choice_rows(self) -> list[Row]:
@@ -138,7 +163,9 @@ class Layout:
                 cells[_with_metric(self.column_levels, column, metric)] = Cell(
                     ", ".join(values), published=published and f"({published})"
                 )
-            headings = (f"teacher's {axis}", *[""] * len(self.row_levels))[: len(self.row_levels)]
+            headings = (f"teacher's {self._title(axis)}", *[""] * len(self.row_levels))[
+                : len(self.row_levels)
+            ]
             rows.append(Row(headings, [cells.get(column, Cell()) for column in self.columns]))
         return rows
 
@@ -154,18 +181,3 @@ def _with_metric(levels: list[Level], headings: Headings, metric: str) -> Headin
         return headings
     at = levels.index(METRIC)
     return (*headings[:at], metric, *headings[at:])
-
-
-def _title(level: Level) -> str:
-    return level.replace("test_set", "test set") if isinstance(level, str) else ""
-
-
-def _row_heading(level: Level, value: str) -> str:
-    return MEASURES[value].label if level == METRIC else value
-
-
-def _column_heading(level: Level, value: str) -> str:
-    # Columns have no titles, and `3` or `true` says nothing by itself.
-    if isinstance(level, str) and re.fullmatch(r"[\d.,+-]+|true|false|null", value):
-        return f"{level.rpartition('.')[2]}={value}"
-    return _row_heading(level, value)

@@ -5,12 +5,11 @@ from itertools import cycle
 from string import ascii_lowercase
 
 from stillhouse.config.tables import Table
-from stillhouse.evaluation.metrics import MEASURES
 from stillhouse.evaluation.significance import LEVEL, RESAMPLES
 from stillhouse.plan.tables import averaged_values, baseline_condition, unplaced_figures
 from stillhouse.report.measurements import Machine, Measurements, corpus_of
 from stillhouse.report.tables.estimates import Estimate
-from stillhouse.report.tables.sheet import BETTER, WORSE, Note
+from stillhouse.report.tables.sheet import BETTER, WORSE, Note, worded
 
 
 def notes(table: Table, estimates: Sequence[Estimate], measurements: Measurements) -> list[Note]:
@@ -19,7 +18,7 @@ def notes(table: Table, estimates: Sequence[Estimate], measurements: Measurement
         *([Note(legend)] if (legend := " ".join(_legend(table, estimates))) else []),
         *_metrics(table, estimates, measurements),
         *_unplaced(table, measurements),
-        *([Note(table.note)] if table.note else []),
+        *([Note(worded(table.note))] if table.note else []),
     ]
 
 
@@ -61,11 +60,12 @@ def _legend(table: Table, estimates: Sequence[Estimate]) -> Iterator[str]:
         several = table.best != "table" and len({cell.test_sets for cell in estimates}) > 1
         yield f"Bold: best {scope}{' and test set' * several}."
     if table.interval and any(cell.interval for cell in estimates):
-        yield "[..]: 95% confidence interval."
+        yield "[..]: 95% confidence interval over test sentences."
     if table.published:
         yield "(..): the published figure."
     if any(cell.against for cell in estimates):
         yield _test(table, estimates)
+        yield from _seeds_in_tests(table, estimates)
 
 
 def _either(counts: set[int]) -> str:
@@ -90,19 +90,34 @@ def _test(table: Table, estimates: Sequence[Estimate]) -> str:
     )
 
 
+def _seeds_in_tests(table: Table, estimates: Sequence[Estimate]) -> Iterator[str]:
+    pairs = [(c.sample, c.against.sample) for c in estimates if c.sample and c.against]
+    apart = [each for a, b in pairs if b and a.trainings != b.trainings for each in (a, b)]
+    seeds = {each.seeds for each in apart if each.trainings}
+    if seeds - {1}:
+        yield "The test allows for the deviation over seeds."
+    if 1 in seeds and table.seed_deviation:
+        yield (
+            f"A training with one seed is taken to deviate by {table.seed_deviation:g} BLEU: "
+            "more seeds can show smaller differences."
+        )
+    elif 1 in seeds:
+        yield "With one seed, a mark says nothing about training again."
+
+
 def _metrics(
     table: Table, estimates: Sequence[Estimate], measurements: Measurements
 ) -> Iterator[Note]:
     results = [result for cell in estimates for result in cell.results]
-    signatures = {corpus_of(r).languages[1]: measurements.of(r).signatures for r in results}
-    for metric in (MEASURES[name] for name in table.metrics):
+    signatures = {r.test_set: measurements.of(r).signatures for r in results}
+    for metric in (measurements.measures[name] for name in table.metrics):
         text = f"{metric.label}: {metric.meaning}"
         if metric.is_score:
             distinct = dict.fromkeys(each[metric.name] for each in signatures.values())
             for signature in distinct:
-                targets = [code for code, each in signatures.items() if signature in each.values()]
-                into = f" in {', '.join(targets)}" if len(distinct) > 1 else ""
-                yield Note(f"{text}{into},", signature)
+                sets = [name for name, each in signatures.items() if each[metric.name] == signature]
+                where = f", for {', '.join(sets)}" if len(distinct) > 1 else ""
+                yield Note(f"{text}{where},", signature)
         elif metric.name == "decode_seconds":
             letters = machine_letters(estimates)
             places = [f"{m} ({letters[m]})" if letters else str(m) for m in _machines(estimates)]

@@ -4,9 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from stillhouse.config.tables import Typeset
 from stillhouse.plan.tables import Headings
 
 BETTER, WORSE = "↑", "↓"
+
+
+class WithLatex(str):
+    """Text that the user has also written in LaTeX."""
+
+    latex: str
+
+    def __new__(cls, text: str, latex: str) -> "WithLatex":
+        made = super().__new__(cls, text)
+        made.latex = latex
+        return made
+
+
+def worded(wording: str | Typeset) -> str:
+    return wording if isinstance(wording, str) else WithLatex(wording.text, wording.latex)
 
 
 @dataclass(frozen=True)
@@ -19,7 +35,7 @@ class Cell:
     interval: str = ""  # [33.1, 35.9]
     published: str = ""  # (34.6)
     best: bool = False
-    detail: str = ""  # shown on hover
+    test: str = ""  # +1.20, p = 0.003, which only the report has room for
 
 
 @dataclass(frozen=True)

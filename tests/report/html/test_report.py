@@ -73,7 +73,7 @@ def test_variations_are_told_apart_from_their_ensembles(plan, page):
         f"{mean(alone):.1f}",
         f"{scores[0, 1]:.1f} · {scores[0, 1, 2]:.1f}",
     ]
-    assert row[6] == f"{differing:.0%}"
+    assert row[6] == f"{round(100 * differing, 1):g}%"
 
 
 def test_a_student_is_set_against_its_teachers_best(plan, page):
@@ -104,12 +104,13 @@ def test_samples_show_the_same_line_of_every_file(plan, page):
 
 def test_a_memorising_teacher_and_a_worsening_stage_are_said_plainly(tmp_path):
     plan = finished(EXPERIMENT, tmp_path)
-    closeness = {"pairs": 1150, "bleu": 98.7, "identical": 0.93}
+    closeness = {"pairs": 1150, "bleu": 98.7, "identical": 597 / 600}
     write_json(plan.folder(plan.distilled[0].step) / "closeness.json", closeness)
     write_json(plan.folder(plan.trained[1].stages[1]) / "history.json", history([31, 28, 27], True))
     page = report(plan)
     memorised, worse = map(words, page.find_class("warning"))
     assert memorised.startswith("teacher has only memorised the references of town")
+    assert "99.5% are identical" in memorised
     assert "only got worse for teacher" in worse
     assert "dev BLEU 31.0" in worse
     assert "parent's weights were kept" in worse

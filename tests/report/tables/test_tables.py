@@ -270,3 +270,42 @@ tables:
     for name, table in plan.tables.items():
         write_table(plan, name, table, tmp_path)
         assert "without a cell" not in (tmp_path / f"{name}.md").read_text()
+
+
+def test_one_seed_marks_only_what_training_again_would_not_undo(tmp_path):
+    plan = pair_of_systems(tmp_path, [1])
+    tested = [build(plan, baseline="baseline", seed_deviation=d) for d in (0, 1, 50)]
+    none, default, large = (float(cells[1]["p_value"]) for cells, _ in tested)
+    assert none <= default < 0.05 < large
+    assert "one seed is taken to deviate by 1 BLEU" in " ".join(tested[1][1].split())
+
+
+def test_labels_rename_headings_and_may_hold_latex(plan):
+    labels = {
+        "model.layers": {"text": "Depth", "latex": "$L$"},
+        "family": "Kind_1",
+        "deep": {"text": "Ours", "latex": r"\textsc{Ours}"},
+        "model.layers=10": "ten",
+        "bleu": "B & co",
+    }
+    cells, text = build(
+        plan,
+        title={"text": "Depth L", "latex": r"Depth $L$~\cite{x}"},
+        note={"text": "See above.", "latex": r"See \S\ref{a}."},
+        where={"family": "deep", "decoding": "beam", "test_set": "town"},
+        rows="family",
+        columns="model.layers",
+        labels=labels,
+    )
+    assert re.search(
+        r"### Depth L \(B & co\)\s+\| Kind_1 +\| ten +\| Depth=3 .*\| Ours ", text, re.S
+    )
+    tex = (plan.output / "tables/t.tex").read_text()
+    for expected in (
+        r"{Depth $L$~\cite{x} (B \& co)}",
+        r"Kind\_1 & ten & $L$=3",
+        r"\textsc{Ours} &",
+    ):
+        assert expected in tex
+    assert r"See \S\ref{a}." in tex
+    assert (cells[0]["family"], cells[0]["model.layers"]) == ("deep", "10")
