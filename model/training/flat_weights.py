@@ -5,8 +5,6 @@ from collections import defaultdict
 import torch
 from torch import Tensor, nn
 
-from ..transformer import Transformer
-
 
 class FlatWeights:
     """Moves the parameters into `values`, and gives each a `.grad` at its place in `gradient`.
@@ -14,7 +12,7 @@ class FlatWeights:
     The layers' matrices come first, equal shapes side by side, so each shape is one batch.
     """
 
-    def __init__(self, model: Transformer, device: torch.device) -> None:
+    def __init__(self, model: nn.Module, device: torch.device) -> None:
         by_shape = defaultdict(list)
         for module in model.modules():
             if isinstance(module, nn.Linear):

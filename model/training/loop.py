@@ -3,10 +3,11 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Protocol
 
 import torch
 from torch import Tensor
@@ -16,8 +17,9 @@ from ..runtime.devices import denormals_flushed, is_out_of_memory, tune_memory
 from ..runtime.distributed import Ranks
 from ..settings import Architecture, Permutation, Training
 from ..transformer import Transformer
-from .batching import Batches, Pairs
+from .batching import Batch, Batches, Pairs
 from .checkpoints import Checkpoint, fingerprint_of, load_checkpoint, save_checkpoint
+from .flat_weights import FlatWeights
 from .history import History, Validation, choose_updates, last_updates, out_of_patience
 from .initialisation import initial_model
 from .learner import Learner
@@ -49,6 +51,21 @@ class Session:
     save_seconds: float
 
 
+class Learning(Protocol):
+    """What the loop trains: one of our Transformers, or a pretrained model."""
+
+    weights: FlatWeights
+
+    def state(self) -> dict[str, Tensor]: ...
+
+    def accumulate(self, batches: Mapping[int, Batch], update: int) -> Tensor:
+        """Sums the gradients of numbered batches into `weights.gradient`, and gives their loss."""
+
+    def step(self, update: int, tokens: int) -> None: ...
+
+    def dev_loss(self, batches: Iterable[Batch]) -> float: ...
+
+
 def train(
     architecture: Architecture,
     sizes: tuple[int, int],
@@ -72,6 +89,28 @@ def train(
     device = torch.device(session.device)
     settings, batches = resolve(settings, mix, seed, has_parent=parent is not None)
     held_out = Batches([dev], batches.batch_tokens, seed)
+    fingerprint = fingerprint_of(
+        f"{session.fingerprint} {seed}", architecture, settings, permutation
+    )
+    with training_on(device, settings) as signals:
+        model = initial_model(architecture, sizes, seed, parent)
+        learner = Learner(model, settings, seed, batches.most_tokens, device)
+        history = Run(
+            _InDrawnOrders(learner, permutation, seed),
+            settings,
+            batches,
+            held_out,
+            session,
+            fingerprint,
+            lambda: dev_bleu(model),
+            report,
+        ).complete(signals, score_start=parent is not None and parent_may_win)
+        model.zero_grad()
+        return model.cpu(), history
+
+
+@contextmanager
+def training_on(device: torch.device, settings: Training) -> Iterator[StopSignals]:
     tune_memory()
     with (
         StopSignals() as signals,
@@ -79,11 +118,7 @@ def train(
         torch.cuda.device(device if device.type == "cuda" else -1),
         _explaining_memory(settings),
     ):
-        model = initial_model(architecture, sizes, seed, parent)
-        run = _Run(model, settings, permutation, batches, held_out, seed, session, dev_bleu, report)
-        run.resume()
-        run.train(signals, score_start=parent is not None and parent_may_win)
-        return run.chosen_model(), run.history
+        yield signals
 
 
 @contextmanager
@@ -100,34 +135,60 @@ def _explaining_memory(settings: Training) -> Iterator[None]:
         raise
 
 
+class _InDrawnOrders:
+    """Gives each pass of an update its order of layers."""
+
+    def __init__(self, learner: Learner, permutation: Permutation | None, seed: int) -> None:
+        self.learner, self.weights = learner, learner.weights
+        self.orders = permutation, learner.model.architecture, seed
+
+    def state(self) -> dict[str, Tensor]:
+        return self.learner.state()
+
+    def accumulate(self, batches: Mapping[int, Batch], update: int) -> Tensor:
+        passes = len(self.learner.passes)
+        turns = range(passes * update, passes * (update + 1))
+        return self.learner.accumulate(batches, [draw(*self.orders, turn) for turn in turns])
+
+    def step(self, update: int, tokens: int) -> None:
+        self.learner.step(learning_rate(self.learner.settings, update), tokens)
+
+    def dev_loss(self, batches: Iterable[Batch]) -> float:
+        return self.learner.dev_loss(batches, variations(*self.orders, 1)[0])
+
+
 @dataclass
-class _Run:
-    model: Transformer
+class Run:
+    learner: Learning
     settings: ResolvedTraining
-    permutation: Permutation | None
     batches: Batches
     dev: Batches
-    seed: int
     session: Session
-    dev_bleu: Callable[[Transformer], float]
+    fingerprint: str  # of all that a checkpoint must share with this training
+    dev_bleu: Callable[[], float]
     report: Callable[[Progress], None]
 
     def __post_init__(self) -> None:
-        model, settings, seed, session = self.model, self.settings, self.seed, self.session
-        device = torch.device(session.device)
-        self.learner = Learner(model, settings, seed, self.batches.most_tokens, device)
+        settings, device = self.settings, self.session.device
         self.ranks = Ranks()
         self.validate_every = settings.validate_every or math.ceil(self.settings.updates / 10)
-        self.fingerprint = fingerprint_of(
-            f"{session.fingerprint} {seed}", model.architecture, settings, self.permutation
-        )
         self.history = History(settings=asdict(settings))
         self.kept: dict[int, Tensor] = {}  # by update: the weights that may yet be chosen
         # Sums since the last validation. The loss stays on the device: reading it is a wait.
         self.loss = torch.zeros((), dtype=torch.float64, device=device)
         self.tokens = torch.zeros((), dtype=torch.int64)
 
-    def resume(self) -> None:
+    def complete(self, signals: StopSignals, score_start: bool) -> History:
+        """Trains, or resumes, and leaves the chosen weights in the learner."""
+        self._resume()
+        self._train(signals, score_start)
+        if self.ranks.leads:
+            chosen = [self.kept[update] for update in self.history.chosen_updates]
+            self.learner.weights.values.copy_(sum(chosen[1:], chosen[0]) / len(chosen))
+        self.history.seconds = self.throughput.seconds()
+        return self.history
+
+    def _resume(self) -> None:
         if checkpoint := load_checkpoint(self.session.state, self.fingerprint):
             self.history = checkpoint.history
             for name, tensor in self._state().items():
@@ -136,7 +197,7 @@ class _Run:
             logger.info("Resuming after update %d", self.history.updates)
         self.throughput = Throughput(self.history)
 
-    def train(self, signals: StopSignals, score_start: bool) -> None:
+    def _train(self, signals: StopSignals, score_start: bool) -> None:
         saved = reported = time.monotonic()
         while True:
             if self.ranks.leads and self._validation_due(score_start) and not signals.received:
@@ -155,14 +216,6 @@ class _Run:
                 self._report(self._train_loss(), None)
                 reported = time.monotonic()
 
-    def chosen_model(self) -> Transformer:
-        if self.ranks.leads:
-            chosen = [self.kept[update] for update in self.history.chosen_updates]
-            self.learner.weights.values.copy_(sum(chosen[1:], chosen[0]) / len(chosen))
-        self.history.seconds = self.throughput.seconds()
-        self.model.zero_grad()
-        return self.model.cpu()
-
     @property
     def epoch(self) -> float:
         return self.history.updates * self.settings.accumulate / len(self.batches)
@@ -171,13 +224,10 @@ class _Run:
         update, size = self.history.updates + 1, self.settings.accumulate
         batches = [(n, self.batches.batch(n)) for n in range((update - 1) * size, update * size)]
         tokens = sum(batch.tokens for _, batch in batches)
-        passes = len(self.learner.passes)
-        turns = range(passes * update, passes * (update + 1))
-        drawn = [draw(self.permutation, self.model.architecture, self.seed, n) for n in turns]
         share = dict(batches[self.ranks.rank :: self.ranks.count])
-        loss = self.learner.accumulate(share, drawn)
+        loss = self.learner.accumulate(share, update)
         self.ranks.add_up(self.learner.weights.gradient, loss)
-        self.learner.step(learning_rate(self.settings, update), tokens)
+        self.learner.step(update, tokens)
         self.loss += loss
         self.tokens += tokens
         self.throughput.tokens += tokens
@@ -198,11 +248,10 @@ class _Run:
     def _validate(self, signals: StopSignals) -> None:
         update, history = self.history.updates, self.history
         train_loss = self._train_loss() if update else None
-        variation = variations(self.permutation, self.model.architecture, self.seed, 1)[0]
         with signals.abandoning():
             batches = map(self.dev.batch, range(len(self.dev)))
-            dev_loss = self._finite(self.learner.dev_loss(batches, variation))
-            dev_bleu = self.dev_bleu(self.model)
+            dev_loss = self._finite(self.learner.dev_loss(batches))
+            dev_bleu = self.dev_bleu()
         if signals.received:  # it is still due after the resume
             return
         seconds = self.throughput.seconds()

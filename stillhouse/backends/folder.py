@@ -112,10 +112,7 @@ def open_folder(folder: Path) -> tuple[ModelSettings, Vocabulary]:
     stored = read_json(folder / SETTINGS)["architecture"]
     if settings.architecture_digest not in ("", digest(stored, 64)):
         raise damaged(folder, f"the architecture in {SETTINGS} was changed")
-    try:
-        _check_weights(folder, settings)
-    except OSError as error:
-        raise UserError(f"{error.filename} cannot be read: {error.strerror}.") from None
+    check_files(folder, settings.checksums)
     vocabulary = Vocabulary.load(folder)
     if vocabulary.digest != settings.vocabulary_digest:
         raise damaged(folder, "its vocabulary is not the one that the model was trained with")
@@ -128,13 +125,16 @@ def damaged(folder: Path, cause: str) -> UserError:
     return UserError(f"The model in {folder} is damaged: {cause}. Copy the whole folder again.")
 
 
-def _check_weights(folder: Path, settings: ModelSettings) -> None:
-    present = {path.name for path in folder.iterdir() if path.is_file()}
-    for name, checksum in settings.checksums.items():
-        if name not in present:
-            raise damaged(folder, f"{name} is missing")
-        if sha256(folder / name) != checksum:
-            raise damaged(folder, f"{name} is cut short, changed or from another model")
+def check_files(folder: Path, checksums: dict[str, str]) -> None:
+    try:
+        present = {path.name for path in folder.iterdir() if path.is_file()}
+        for name, checksum in checksums.items():
+            if name not in present:
+                raise damaged(folder, f"{name} is missing")
+            if sha256(folder / name) != checksum:
+                raise damaged(folder, f"{name} is cut short, changed or from another model")
+    except OSError as error:
+        raise UserError(f"{error.filename} cannot be read: {error.strerror}.") from None
 
 
 def _not_a_model(folder: Path) -> str:
