@@ -72,6 +72,9 @@ class Permutation:
     )
 
 
+LEAST_BLEU = 5  # below it, BLEU hangs on a handful of matching 4-grams
+
+
 @dataclass(frozen=True)
 class Training:
     optimizer: Literal["muon", "adam"] = setting(
