@@ -106,7 +106,8 @@ class Searcher:
         workers = max(min(threads, len(batches), _MOST_WORKERS), 1)
         torch.set_num_threads(threads // workers if self._wide else 1)  # new threads inherit this
         try:
-            if workers == 1:
+            # OpenMP's threads do not survive a fork, but a new thread starts its own.
+            if workers == torch.get_num_threads() == 1:
                 return list(map(search, batches))
             with ThreadPoolExecutor(workers) as pool:
                 return list(pool.map(search, batches))

@@ -1,12 +1,15 @@
 """Exports, which need CTranslate2 and not torch."""
 
+import ctypes
+import os
 from collections.abc import Sequence
 from pathlib import Path
+from weakref import WeakSet
 
 import ctranslate2
 
 from stillhouse.backends.ensemble import MemberModel, open_ensemble
-from stillhouse.backends.folder import damaged
+from stillhouse.backends.folder import damaged, read_settings
 from stillhouse.backends.protocol import Backend, Options
 from stillhouse.backends.subwords import SubwordBackend
 from stillhouse.errors import UserError
@@ -37,17 +40,33 @@ class ExportSearcher:
         self._device, _, index = device.replace("auto", "cpu").partition(":")
         if self._device == "cuda" and int(index or 0) >= ctranslate2.get_cuda_device_count():
             raise UserError(f"There is no {device} that CTranslate2 can use. Use the device cpu.")
+        self._member, self._path, self._index = member, member.folder.absolute(), int(index or 0)
+        # Several batches with a thread each beat one batch with many threads.
+        self._workers = threads or usable_cores() if self._device == "cpu" else 1
+        self._model: ctranslate2.Translator | None = self._load()
+        _searchers.add(self)
+
+    def _load(self) -> ctranslate2.Translator:
+        folder = self._member.folder
+        if read_settings(self._path) != self._member.settings:
+            raise UserError(f"{folder} has been replaced since it was loaded. Load it again.")
         try:
-            self._model = ctranslate2.Translator(
-                str(member.folder),
+            return ctranslate2.Translator(
+                str(self._path),
                 self._device,
-                device_index=int(index or 0),
-                # Several batches with a thread each beat one batch with many threads.
-                inter_threads=threads or usable_cores() if self._device == "cpu" else 1,
+                device_index=self._index,
+                inter_threads=self._workers,
                 intra_threads=1,
             )
         except (RuntimeError, ValueError) as error:
-            raise damaged(member.folder, f"CTranslate2 cannot load it ({error})") from None
+            if self._device == "cuda":
+                raise _gpu_error(error) from None
+            raise damaged(folder, f"CTranslate2 cannot load it ({error})") from None
+
+    def forget_model(self) -> None:
+        """After a fork its threads are gone: using or freeing it would wait for them for ever."""
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._model))
+        self._model = None
 
     @property
     def hardware(self) -> str:
@@ -56,6 +75,8 @@ class ExportSearcher:
     def search(
         self, sources: Sequence[Sequence[int]], n_best: int = 1, batch_size: int | None = None
     ) -> list[list[Hypothesis]]:
+        if self._model is None:
+            self._model = self._load()
         beam, power = self.settings.beam, self.settings.length_penalty == "power"
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
         size = batch_size or max(_ROWS[self._device] // beam, 1)
@@ -74,9 +95,14 @@ class ExportSearcher:
                 return_scores=True,
                 return_end_token=True,
             )
-        results = dict(zip(order, pending, strict=True))
+        try:
+            results = {index: each.result() for index, each in zip(order, pending, strict=True)}
+        except RuntimeError as error:
+            if self._device == "cuda":
+                raise _gpu_error(error) from None
+            raise
         return [
-            self._ranked(results[index].result(), length_limit(len(source)))[:n_best]
+            self._ranked(results[index], length_limit(len(source)))[:n_best]
             for index, source in enumerate(sources)
         ]
 
@@ -87,3 +113,18 @@ class ExportSearcher:
             ids = [id_ for id_ in map(self._ids.__getitem__, symbols[:limit]) if id_ != END]
             hypotheses.append(Hypothesis(ids, total / length_penalty(len(symbols), self.settings)))
         return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
+
+
+def _gpu_error(error: Exception) -> UserError:
+    """CTranslate2 counts GPUs by the driver alone, and loads cuBLAS only at its first product."""
+    fix = "Use the device cpu."
+    if "libcublas" in str(error):
+        fix = (
+            "It needs that version of cuBLAS, whichever one torch has brought. Install it and put "
+            "its folder on LD_LIBRARY_PATH, or use the device cpu."
+        )
+    return UserError(f"CTranslate2 cannot use the GPU: {error}. {fix}")
+
+
+_searchers: WeakSet[ExportSearcher] = WeakSet()
+os.register_at_fork(after_in_child=lambda: [each.forget_model() for each in _searchers])

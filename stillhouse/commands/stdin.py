@@ -1,12 +1,14 @@
 """Lines from a file, pipe or terminal, in bursts that can be answered while more is on its way."""
 
 import os
+import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 from select import select
 
 from stillhouse.corpora.lines import decode_blocks
+from stillhouse.errors import UserError
 
 # A writer that pauses for this long is taken to be waiting for its answers.
 PAUSE_SECONDS = 0.02
@@ -16,6 +18,8 @@ _FIX = "Save it as UTF-8, or convert it on the way in, as with `iconv -f cp1252 
 
 def bursts(descriptor: int) -> Iterator[Iterator[str]]:
     """Each burst is the lines up to a pause, and must be used up before the next is asked for."""
+    if sys.__stdin__ is None:
+        raise UserError("stdin is closed. Give the text there, as with `< FILE`.")
     runs = groupby(_lines_and_pauses(descriptor), lambda line: line is None)
     return (map(str, lines) for is_pause, lines in runs if not is_pause)
 
