@@ -126,5 +126,10 @@ def _gpu_error(error: Exception) -> UserError:
     return UserError(f"CTranslate2 cannot use the GPU: {error}. {fix}")
 
 
+def _after_fork() -> None:
+    for searcher in _searchers:
+        searcher.forget_model()
+
+
 _searchers: WeakSet[ExportSearcher] = WeakSet()
-os.register_at_fork(after_in_child=lambda: [each.forget_model() for each in _searchers])
+os.register_at_fork(after_in_child=_after_fork)
