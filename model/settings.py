@@ -14,8 +14,8 @@ def setting(default: Any, description: str, **bounds: float) -> Any:
 
 @dataclass(frozen=True)
 class Architecture:
-    encoder_layers: int = setting(4, "Depth of the encoder.", ge=1)
-    decoder_layers: int = setting(4, "Depth of the decoder.", ge=1)
+    encoder_layers: int = setting(4, "Depth of the encoder.", ge=1, le=1000)
+    decoder_layers: int = setting(4, "Depth of the decoder.", ge=1, le=1000)
     width: int = setting(128, "Size of the embeddings and of each layer's output.", ge=2)
     feed_forward: int = setting(256, "Inner size of the feed-forward blocks.", ge=1)
     heads: int = setting(4, "Attention heads.", ge=1)

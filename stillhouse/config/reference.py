@@ -18,7 +18,11 @@ _INTRODUCTION = """\
 
 Written by `stillhouse settings`; `stillhouse settings --schema` gives a JSON schema for editors.
 [experiments.md](experiments.md) shows how the parts fit together. An unknown key is an error, and
-paths are relative to the working directory. A config may have 1 MB."""
+paths are relative to the working directory.
+
+With its aliases written out, a config may have 1 MB, 20,000 keys and values, and 20 levels of
+nesting. A number may have 30 digits. Plain `snakemake --configfile` parses the file before
+Stillhouse sees it, so run `stillhouse check` on a config that you did not write."""
 
 
 class _Documented(Config):

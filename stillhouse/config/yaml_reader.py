@@ -35,7 +35,8 @@ def read_yaml(path: Path) -> Any:
     # The last three come from an escape beyond Unicode, and from an unknown `%YAML` version.
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         raise UserError(
-            f"{path} is not valid YAML in UTF-8, indented with spaces:\n{error}"
+            f"{path} is not valid YAML in UTF-8, with spaces and not tabs or no-break spaces:\n"
+            f"{error}"
         ) from None
 
 

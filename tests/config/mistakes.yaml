@@ -72,7 +72,7 @@
 - config: "systems:\n  a: {data: town}\n  a: {data: country}"
   message: "duplicate key \"a\""
 - config: "systems:\n\ta: {data: town}"
-  message: "indented with spaces"
+  message: "not tabs"
 - config: "systems: {a: {data: town}}\ntables: {t: {rows: [depth]}}"
   message: "tables.t: "
 - config: "systems: {a: {data: town}}\ncompute: {gpus_per_training: 2}"

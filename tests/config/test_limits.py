@@ -55,6 +55,7 @@ CONFIGS = {
     "null byte": (r'output: "C:\0"', "single quotes"),
     "surrogate": (r'output: "\ud800"', "single quotes"),
     "beyond Unicode": (r'output: "\Uffffffff"', "not valid YAML"),
+    "layers": ("defaults: {model.layers: 1000000, permute: true}", "less than or equal to 1000"),
     "unknown keys": ("".join(f"k{n}: 1\n" for n in range(1000)), "k0: unknown key"),
 }
 
