@@ -1,4 +1,6 @@
 from stillhouse.corpora import distilled as distillation
+from stillhouse.corpora.fingerprints import write_fingerprints
+from stillhouse.corpora.pair_files import stored_pairs
 from stillhouse.plan.steps import Distil, LocalFile
 from stillhouse.running.job import Job
 
@@ -16,3 +18,4 @@ def distil(job: Job[Distil]) -> None:
     distillation.write_corpus(pairs, lines, step.languages, held_out, job.out, step.backward)
     if step.replaces_references:
         distillation.write_closeness(pairs, lines, step.languages[1], job.out)
+    write_fingerprints(stored_pairs(job.out, "train", step.languages), job.out)

@@ -1,6 +1,8 @@
+from pathlib import Path
+
 from stillhouse.plan.plan import Plan
 from stillhouse.report.html.page import write_report
 
 
-def html_report(plan: Plan, path: str) -> None:
-    write_report(plan, plan.output / path)
+def html_report(plan: Plan, path: str, out: Path) -> None:
+    write_report(plan, out / path)

@@ -1,16 +1,33 @@
 """`stillhouse check`: is the config right, can its data be read, and what would it cost?"""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from stillhouse.running.installed import find_config
 
+if TYPE_CHECKING:
+    from stillhouse.running.output_folder import OutputFolder
 
-def check(config: Annotated[str, typer.Argument(help="A config file or a recipe's name.")]) -> None:
+ConfigName = Annotated[str, typer.Argument(help="A config file or a recipe's name.")]
+
+
+def check(config: ConfigName) -> None:
     """Validate a config and its local data, and print what would be trained."""
-    from stillhouse.config.load import load_config
-    from stillhouse.plan.build import build_plan
     from stillhouse.report.overview import print_overview
 
-    print_overview(build_plan(load_config(find_config(config))))
+    folder = open_experiment(config)
+    print_overview(folder.plan, folder.store.is_finished)
+
+
+def open_experiment(name: str, output: str | None = None) -> "OutputFolder":
+    from stillhouse.config.load import load_config
+    from stillhouse.plan.build import build_plan
+    from stillhouse.running.output_folder import OutputFolder
+    from stillhouse.running.store import Store
+
+    config = load_config(path := find_config(name))
+    plan = build_plan(config.model_copy(update={"output": output}) if output else config)
+    folder = OutputFolder(Store(plan))
+    folder.check(path)
+    return folder

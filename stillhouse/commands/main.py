@@ -5,11 +5,13 @@ import sys
 import typer
 
 from stillhouse.commands.check import check
+from stillhouse.commands.clean import clean
 from stillhouse.commands.export import export
 from stillhouse.commands.init import init
 from stillhouse.commands.pairs import pairs
 from stillhouse.commands.run import PassingOn, run
 from stillhouse.commands.settings import settings
+from stillhouse.commands.status import status
 from stillhouse.commands.translate import translate
 from stillhouse.errors import UserError
 
@@ -20,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in init, check, pairs, run, translate, export, settings:
+for command in init, check, pairs, run, status, clean, translate, export, settings:
     app.command(cls=PassingOn if command is run else None)(command)
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import tempfile
+from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,8 @@ from stillhouse.errors import UserError
 from stillhouse.running.installed import WORKFLOW, find_config, recipes
 from stillhouse.running.snakemake import run_snakemake
 
-# Jobs report their own progress, so Snakemake's is cut to a count unless one of these is given.
-_VERBOSE = re.compile(r"-[a-zA-Z]*[np][a-zA-Z]*|--(dry|verbose|printsh).*")
+# One line shows the run's progress, unless one of these asks for every job's.
+_VERBOSE = re.compile(r"-[a-zA-Z]*p[a-zA-Z]*|--(verbose|printsh).*")
 
 
 class PassingOn(TyperCommand):
@@ -34,22 +35,27 @@ def run(context: typer.Context) -> None:
     """Run an experiment: stillhouse run CONFIG, then any Snakemake options.
 
     CONFIG is a file or a recipe's name. Without it, config.yaml runs, or else `default`. After an
-    interruption the same command carries on. Useful options: -n (show what would run), --cores N
-    (default: all), --resources gpu=N, --profile slurm, --config output=FOLDER.
+    interruption the same command carries on. Useful options: -n (count what would run; with
+    -p, list it), --cores N (default: all),
+    --resources gpu=N, --profile slurm, --config output=FOLDER.
     """
+    from stillhouse.commands.progress_line import ProgressLine
     from stillhouse.config.load import read_config
     from stillhouse.running.experiment import Experiment
 
     name, options = _split(context.args)
+    Experiment.config_file = find_config(name)
+    Experiment.quiet = not any(map(_VERBOSE.fullmatch, options))
     with tempfile.TemporaryDirectory() as folder:
         # Snakemake gets JSON, since its own YAML reader takes neither UTF-16 nor YAML 1.2.
         copy = Path(folder) / "config.json"
-        text = json.dumps(read_config(find_config(name)), default=str, ensure_ascii=False)
+        text = json.dumps(read_config(Experiment.config_file), default=str, ensure_ascii=False)
         copy.write_text(text, encoding="utf-8")
         start = ["--configfile", str(copy), *_cores(options), "--snakefile"]
         try:
             words = [*start, str(WORKFLOW / "Snakefile"), *_with_our_profiles(options)]
-            run_snakemake(words, quiet=not any(map(_VERBOSE.fullmatch, options)))
+            with ProgressLine() if Experiment.quiet else nullcontext() as progress:
+                run_snakemake(words, progress)
         except SystemExit as end:
             if Experiment.latest and Experiment.latest.stopped:
                 sys.exit("Stopped. The same command carries on from here.")

@@ -117,7 +117,8 @@ class System(Settings):
     transfer: Literal["ft", "mxt", "mxft"] = "mxt"
     """With a helper: helper then data, both together, or helper then both."""
     oversample: bool | None = None
-    """Repeat the data to the helper's size. Unset, yes, but for teachers and two-way stages."""
+    """Repeat the data to the helper's size. Unset, only if the data is distilled, and never in a
+    two-way stage."""
     domain_tags: bool = False
     """With a helper, start each source with a token that names its corpus. A child has the tags
     of its parent, and can get no others."""

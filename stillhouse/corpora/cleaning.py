@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 from pathlib import Path
-from unicodedata import normalize
 
+from stillhouse.corpora.fingerprints import sentence_key
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import write_pairs
 from stillhouse.corpora.settings import Cleaning
@@ -32,17 +32,7 @@ _CHARACTERS_PER_WORD = {
 _UNSPACED = re.compile("|".join(script.pattern for script in _CHARACTERS_PER_WORD))
 # "Danke." is rightly "Thank you very much.", so a shorter side counts as this many words.
 _SHORTEST_SIDE = 3
-# Soft hyphens, zero-width spaces, joiners and direction marks; and the dot that İ leaves on i.
-_UNSEEN = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<=i)\u0307")
 _SAMPLE_SEED = 1
-
-
-def sentence_key(text: str) -> str:
-    """The same for sentences that differ only in case, spacing or Unicode form."""
-    if text.isascii():
-        return "".join(text.lower().split())
-    folded = normalize("NFKD", normalize("NFKD", text).casefold()).replace("ı", "i")
-    return _UNSEEN.sub("", "".join(folded.split()))
 
 
 def count_words(text: str) -> float:

@@ -6,7 +6,9 @@ from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
 
-from stillhouse.corpora.cleaning import sentence_key
+import numpy as np
+
+from stillhouse.corpora.fingerprints import are_seen, sentence_key
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import stored_pairs, write_pairs
 from stillhouse.corpora.settings import SPLITS
@@ -25,30 +27,43 @@ def write_splits(
     languages: Sequence[str],
     out: Path,
     draws: Collection[str],
+    learned: np.ndarray | None = None,
 ) -> None:
     """Writes all three splits, drawing those in `draws` from `train`. Any other may be empty.
 
     Drawn pairs stay in `train`. Cleaning removes them from there, along with every other pair that
-    shares a sentence with them.
+    shares a sentence with them. No pair is drawn whose fingerprint a model has `learned`.
     """
     for split in SPLITS:
         count = write_pairs(splits.get(split, ()), out, split, languages)
         if split in splits and not count:
             raise UserError(f"The corpus's `{split}` set holds no sentence pairs.")
     if draws:
-        _draw([split for split in SPLITS if split in draws], languages, out)
+        _draw([split for split in SPLITS if split in draws], languages, out, learned)
 
 
-def _draw(missing: list[str], languages: Sequence[str], out: Path) -> None:
+def _draw(
+    missing: list[str], languages: Sequence[str], out: Path, learned: np.ndarray | None
+) -> None:
     given = chain(stored_pairs(out, "dev", languages), stored_pairs(out, "test", languages))
     pool = _unrelated(_shuffled(stored_pairs(out, "train", languages)), given)
+    keys = " and ".join(f"`{split}`" for split in missing)
     if len(pool) < _ONE_IN:
         raise UserError(
             f"The corpus is too small to draw a {' and a '.join(missing)} set from: that takes "
             f"{_ONE_IN} pairs that share no sentence, and it has {len(pool)}. Add pairs, or set "
-            f"{' and '.join(f'`{split}`' for split in missing)} to your own."
+            f"{keys} to your own."
         )
     size = min(len(pool) // _ONE_IN, _MOST_PAIRS)
+    if learned is not None:
+        pool = [pair for pair, seen in zip(pool, are_seen(pool, learned), strict=True) if not seen]
+        if len(pool) // 2 < min(size, _ONE_IN):
+            raise UserError(
+                f"A model folder that this experiment uses has learned from all but {len(pool):,} "
+                f"of the corpus's pairs, so no {' or '.join(missing)} set can be drawn. Set "
+                f"{keys} to sentences that it has not seen."
+            )
+        size = min(size, len(pool) // 2)
     for split in missing:
         # Each has its own place, so that a test set drawn alone is not an earlier run's dev set.
         index = ("dev", "test").index(split)

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from os.path import realpath
+from os.path import realpath, relpath
 from pathlib import Path
 
 from stillhouse.config.experiment import Config
 from stillhouse.config.system import DEFAULT_DECODINGS, Decoding
 from stillhouse.errors import UserError, error_context
+from stillhouse.files import user_path
 from stillhouse.plan import tables
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Grids, Point
+from stillhouse.plan.leakage import without_seen_sentences
 from stillhouse.plan.metadata import FileMetadata
+from stillhouse.plan.outputs import outputs_of
 from stillhouse.plan.plan import Plan, Result
-from stillhouse.plan.steps import Clean, Export, Import, Score, Train, Translate
+from stillhouse.plan.steps import Clean, Export, Score, Train, Translate
 from stillhouse.plan.systems import Systems
 from stillhouse.plan.translations import Translations
 
@@ -23,7 +26,7 @@ def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
     plan = Plan(config)
     points = Grids(config, metadata).points()
     corpora = Corpora(config, metadata, points)
-    systems = Systems(plan, corpora, points)
+    systems = Systems(plan, corpora)
     translations = systems.translations
     for point in points:
         _publish(plan, translations, point)
@@ -33,6 +36,7 @@ def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
             raise UserError(f"decodings.{name}.seeds: no system has that many. Add to `seeds`.")
     if not plan.results:
         raise UserError("systems: none is scored. Give one `data`, and a decoding that applies.")
+    plan.results = without_seen_sentences(plan, plan.results)
     plan.studies = list(_studies(plan.results))
     plan.tables = config.tables or tables.default_tables(plan.results)
     for name, table in plan.tables.items():
@@ -52,14 +56,17 @@ def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
 def _check_places(plan: Plan, metadata: FileMetadata) -> None:
     if metadata.has_file(plan.config.output):
         raise UserError(f"output: {plan.config.output} is a file. Name a folder.")
-    imported = [step.folder.path for step in plan.steps.values() if isinstance(step, Import)]
-    published = {realpath(plan.output / name) for name in plan.published} if imported else set()
-    for path in imported:
-        if realpath(Path(path).expanduser()) in published:
-            raise UserError(
-                f"systems: {path} is read, but this experiment writes it too. Name its system "
-                "instead, or a copy of the folder."
-            )
+    root = realpath(plan.output)
+    paths = {file.path: realpath(user_path(file.path)) for file in plan.local_files}
+    inside = {given: Path(relpath(path, root)) for given, path in paths.items()}
+    if inside := {given: path for given, path in inside.items() if ".." not in path.parts}:
+        written = {Path(n) for o in outputs_of(plan).values() for n in (o.name, *o.other_files)}
+        for given, path in inside.items():
+            if not written.isdisjoint([path, *path.parents]):
+                raise UserError(
+                    f"{given} is read, but this experiment writes it too. Name its system "
+                    "instead, use a copy, or set another `output`."
+                )
 
 
 def _publish(plan: Plan, translations: Translations, point: Point) -> None:
@@ -138,7 +145,8 @@ def _studies(results: list[Result]) -> Iterator[Result]:
             seen.add(result.system.name)
             sizes = range(2, len(whole.variations) + 1)
             nested = [_score(replace(whole, variations=whole.variations[:n])) for n in sizes]
-            yield from (replace(result, scores=(score,)) for score in (*_singly(whole), *nested))
+            for score in (*_singly(whole), *nested):
+                yield replace(result, scores=(replace(score, overlap=result.scores[0].overlap),))
 
 
 def _singly(whole: Translate) -> tuple[Score, ...]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from stillhouse.config.experiment import Config
 from stillhouse.config.load import suggest
 from stillhouse.corpora.datasets import is_url, remotes, splits_of
+from stillhouse.corpora.fingerprints import FINGERPRINTS
 from stillhouse.corpora.settings import SPLITS, Origin
 from stillhouse.errors import UserError, error_context
 from stillhouse.plan.grids import Point
@@ -24,6 +25,7 @@ class Corpora:
         }
         # By origin, so that two samples of one corpus have the same dev and test sets.
         self.needs: defaultdict[str, set[str]] = defaultdict(set)
+        self.learned: defaultdict[str, set[str]] = defaultdict(set)  # model folders, likewise
         for point in points:
             for name, split, key in _sets_needed(point, config):
                 self._need(point, name, split, key)
@@ -40,6 +42,8 @@ class Corpora:
         if not {split, "train"} & set(splits_of(origin)):
             raise point.error(key, f"`{name}` has no {split} set. Set corpora.{name}.{split}.")
         self.needs[origin.model_dump_json()].add(split)
+        if split != "train" and self.config.corpora[name].cleaning.held_out:
+            self.learned[origin.model_dump_json()] |= point.folders
 
     def _read(self, name: str, origin: Origin) -> Read:
         with error_context(f"corpora.{name}"):
@@ -63,7 +67,10 @@ class Corpora:
                 reading[split] = [Path(file.path).suffix for file in found]
         missing = self.needs[self.origins[name].model_dump_json()] - set(splits_of(origin))
         draws = tuple(sorted(missing)) if "train" in splits_of(origin) else ()
-        return Read(name, origin, reading, downloads, tuple(local), draws)
+        folders = self.learned[self.origins[name].model_dump_json()] if draws else set()
+        paths = filter(self.metadata.has_file, (f"{f}/{FINGERPRINTS}" for f in sorted(folders)))
+        learned = tuple(map(self.metadata.file, paths)) or None
+        return Read(name, origin, reading, downloads, tuple(local), draws, learned)
 
     def _dev_and_test(self, name: str) -> Read | None:
         origin, whole = self.origins[name], self.read[name]

@@ -7,6 +7,7 @@ A named axis means the same in every system, so there the two are matched and no
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from math import prod
 from typing import Any
@@ -48,6 +49,12 @@ class Point:
     @property
     def teacher(self) -> "Point | None":
         return self.links.get(self.system.data.distilled_by or "") if self.system.data else None
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """The model folders that it is, or that lie behind it."""
+        others = (other.folders for other in (*self.links.values(), *self.candidates))
+        return set(filter(None, [self.system.folder])).union(*others)
 
     def error(self, key: str, message: str) -> UserError:
         return UserError(f"systems.{self.family}.{key}: {message}")

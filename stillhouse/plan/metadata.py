@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from stillhouse.backends.folder import ModelSettings, open_folder
+from stillhouse.corpora.fingerprints import FINGERPRINTS
 from stillhouse.corpora.readers import files_of
 from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
-from stillhouse.files import sha256
+from stillhouse.files import read_json, sha256, user_path
 from stillhouse.plan.steps import LocalFile
 from stillhouse.text.settings import Text
 
@@ -32,18 +33,31 @@ class FileMetadata:
         return [self.file(name) for name in names]
 
     def has_file(self, path: str) -> bool:
-        return bool(self._fact(f"file {path}", Path(path).expanduser().is_file))
+        return bool(self._fact(f"file {path}", user_path(path).is_file))
 
     def has_folder(self, path: str) -> bool:
-        return bool(self._fact(f"folder {path}", Path(path).expanduser().is_dir))
+        return bool(self._fact(f"folder {path}", user_path(path).is_dir))
 
     def model(self, path: str) -> tuple[ModelSettings, Text]:
         def look() -> list[Any]:
-            settings, vocabulary = open_folder(Path(path).expanduser())
+            settings, vocabulary = open_folder(user_path(path))
             return [settings.model_dump(mode="json"), vocabulary.text.model_dump()]
 
         settings, text = self._fact(f"model {path}", look)
         return ModelSettings.model_validate(settings), Text.model_validate(text)
+
+    def tag_orders(self, work: Path) -> list[list[str]]:
+        """For each finished training with domain tags, its corpora in the order of their tags."""
+
+        def look() -> list[list[str]]:
+            orders = set()
+            for path in work.glob(f"train/{12 * '[0-9a-f]'}/step.json"):
+                directions = (part.get("direction", {}) for part in read_json(path).get("mix", ()))
+                slots = {each["domain"]: each["tags"][0] for each in directions if "domain" in each}
+                orders.add(tuple(sorted(slots, key=slots.__getitem__)))
+            return sorted(map(list, orders))
+
+        return list(self._fact("tag orders", look))
 
     def _fact(self, question: str, look: Callable[[], Any]) -> Any:
         if question not in self.facts:
@@ -53,9 +67,11 @@ class FileMetadata:
 
 def checksum(path: str) -> str:
     """Of a file, or of a model folder, whose settings hold its other files' checksums."""
-    found = Path(path).expanduser()
+    found = user_path(path)
     if found.is_dir():
-        return hashlib.sha256(open_folder(found)[0].model_dump_json().encode()).hexdigest()
+        learned = sha256(found / FINGERPRINTS) if (found / FINGERPRINTS).is_file() else ""
+        content = open_folder(found)[0].model_dump_json() + learned
+        return hashlib.sha256(content.encode()).hexdigest()
     if not found.is_file():
         raise UserError(f"{path} does not exist. Paths are relative to the working directory.")
     return sha256(found)

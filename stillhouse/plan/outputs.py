@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
 from typing import Any
 
 from stillhouse.files import digest
+from stillhouse.plan.leakage import learned_from
 from stillhouse.plan.plan import Plan, Result
-from stillhouse.plan.steps import Step
+from stillhouse.plan.steps import Step, Translate
 from stillhouse.plan.tables import select
 
 
@@ -16,22 +19,51 @@ class Output:
     script: str
     steps: Sequence[Step]
     settings: Any = None  # what else its content follows
+    other_files: Sequence[str] = ()  # every other path that its script writes
 
     @property
     def version(self) -> str:
-        return digest([self.settings, [step.key for step in self.steps]])
+        return digest([_release(), self.settings, [step.key for step in self.steps]])
 
 
 def outputs_of(plan: Plan) -> dict[str, Output]:
-    def of_results(name: str, script: str, results: Sequence[Result], settings: str) -> Output:
+    def of_results(
+        name: str, script: str, results: Sequence[Result], settings: str, files: list[str]
+    ) -> Output:
         rows = [(r.system.name, r.system.axes, r.decoding, r.test_set, r.teacher) for r in results]
-        return Output(name, script, plan.scores(results), [settings, rows])
+        return Output(name, script, plan.scores(results), [settings, rows], files)
 
-    outputs = [Output(name, "publish", [step]) for name, step in plan.published.items()]
-    outputs.append(of_results("tables/scores.csv", "scores", plan.results, ""))
+    outputs = [
+        Output(name, "publish", [step, *_learned(name, step)])
+        for name, step in plan.published.items()
+    ]
+    outputs.append(
+        of_results("tables/scores.csv", "scores", plan.results, "", list(translation_files(plan)))
+    )
     for name, table in plan.tables.items():
         results = select(table, plan.results)
-        outputs.append(of_results(f"tables/{name}.md", "table", results, table.model_dump_json()))
+        settings, files = table.model_dump_json(), [f"tables/{name}.tex", f"tables/{name}.csv"]
+        outputs.append(of_results(f"tables/{name}.md", "table", results, settings, files))
     config = plan.config.model_dump_json(exclude={"compute", "output"})
-    outputs.append(Output("report.html", "html_report", list(plan.steps.values()), config))
+    outputs.append(Output("report.html", "html_report", plan.lasting_steps, config))
     return {output.name: output for output in outputs}
+
+
+def translation_files(plan: Plan) -> dict[str, Translate]:
+    files = {}
+    for result in plan.results:
+        for number, score in enumerate(result.scores, 1):
+            part = f".{number}" if len(result.scores) > 1 else ""
+            name = f"translations/{result.place}/{result.test_set}.{result.decoding}{part}.txt"
+            files[name] = score.translation
+    return files
+
+
+def _learned(name: str, step: Step) -> Sequence[Step]:
+    return learned_from([step]) if name.startswith("models/") else ()
+
+
+@cache
+def _release() -> str:
+    """Each release writes tables and the report again, which is quick."""
+    return version("stillhouse")

@@ -7,7 +7,20 @@ from pathlib import Path
 from stillhouse.config.experiment import Config
 from stillhouse.config.tables import Table
 from stillhouse.evaluation.metrics import METRICS, STANDARD
-from stillhouse.plan.steps import Choose, Clean, Distil, Model, Read, Score, Step, Tokenise, Train
+from stillhouse.files import user_path
+from stillhouse.plan.steps import (
+    Choose,
+    Clean,
+    Distil,
+    LocalFile,
+    Model,
+    Read,
+    Score,
+    Step,
+    Tokenise,
+    Train,
+    Translate,
+)
 
 # Beside a step's own files: what it was made from, and the empty output that Snakemake tracks.
 RECORD = "step.json"
@@ -34,6 +47,10 @@ class Result:
     scores: tuple[Score, ...]  # several for single variations, whose mean is the result
     teacher: str | None = None  # the system that distilled its data
     choice: "Choice | None" = None  # how that teacher was chosen
+
+    @property
+    def place(self) -> str:
+        return f"{self.system.name}/seed{'+'.join(map(str, self.seeds))}"
 
 
 @dataclass(frozen=True)
@@ -77,7 +94,7 @@ class Plan:
 
     @property
     def output(self) -> Path:
-        return Path(self.config.output).expanduser()
+        return user_path(self.config.output)
 
     @property
     def work(self) -> Path:
@@ -100,13 +117,19 @@ class Plan:
     def sides(self, step: "Read | Clean | Distil | Tokenise", split: str = "train") -> list[Path]:
         return [self.folder(step) / f"{split}.{language}" for language in step.languages]
 
-    def from_here_on(self, step: Step) -> list[Step]:
-        """The step and all that depend on it."""
-        found = {step.key: step}
-        for key, other in self.steps.items():
-            if any(needed.key in found for needed in other.inputs):
-                found[key] = other
-        return list(found.values())
+    @property
+    def lasting_steps(self) -> list[Step]:
+        """All but the shards of a distillation, which are of no use once it is finished."""
+        steps = self.steps.values()
+        return [s for s in steps if not (isinstance(s, Translate) and s.split == "train")]
+
+    @property
+    def local_files(self) -> list[LocalFile]:
+        return [file for step in self.steps.values() for file in step.local_files]
+
+    def keeps_procedure(self, sets: Read) -> bool:
+        """Whether the corpus of these dev and test sets has `held_out: false`."""
+        return not self.config.corpora[sets.label].cleaning.held_out
 
     def add(self, step: Step) -> None:
         if step.key not in self.steps:

@@ -26,7 +26,6 @@ def plan_stages(
     seed: int,
     parent: ModelSpec | None,
     pairs: Sequence[Clean | Distil],
-    teaches: bool,
     corpora: Corpora,
 ) -> tuple[ModelSpec, tuple[Train, ...]]:
     """`pairs` has the system's data, then its helpers."""
@@ -41,7 +40,7 @@ def plan_stages(
         with error_context(f"systems.{point.family}.permute"):
             orders.check(permutation, spec.architecture)
     encoded = [Encode(each.label, tokenised(each, spec.text), spec.vocabulary) for each in pairs]
-    stages = _stages(point, list(zip(names, encoded, strict=True)), start, teaches, corpora)
+    stages = _stages(point, list(zip(names, encoded, strict=True)), start, corpora)
     steps: list[Train] = []
     for number, stage in enumerate(stages, 1):
         before = next(iter(spec.models), None)
@@ -65,7 +64,7 @@ def plan_stages(
 
 
 def _stages(
-    point: Point, encoded: list[tuple[str, Encode]], start: Start, teaches: bool, corpora: Corpora
+    point: Point, encoded: list[tuple[str, Encode]], start: Start, corpora: Corpora
 ) -> list[_Stage]:
     system = point.system
     data, *helpers = [Part(step, start.forward[name], False) for name, step in encoded]
@@ -79,7 +78,8 @@ def _stages(
         stages.append(_Stage(system.two_way, forward + backward, dev))
     if not helpers:
         return [*stages, _Stage(system.training, [data], dev)]
-    oversample = not teaches if system.oversample is None else system.oversample
+    is_student = any(use.distilled_by or use.translations for use in system.uses[:1])
+    oversample = is_student if system.oversample is None else system.oversample
     both = [replace(data, oversample=oversample), *helpers]
     if system.transfer == "mxt":
         return [*stages, _Stage(system.training, both, dev)]

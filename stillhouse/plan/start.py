@@ -11,6 +11,7 @@ from stillhouse.model.settings import Architecture
 from stillhouse.plan import tags
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Point
+from stillhouse.plan.plan import Plan
 from stillhouse.plan.steps import Bpe, Clean, Distil, Import, Languages, Model, Tokenise, Train
 from stillhouse.text.settings import Text
 
@@ -74,7 +75,11 @@ def _begin(point: Point, uses: dict[str, Languages], corpora: Corpora) -> Start:
         for name in [*uses, *system.vocabulary_corpora]
     }
     ordered = dict(sorted(tokens.items(), key=lambda item: item[1].key))
-    slots = tags.tag_slots({name: step.languages for name, step in ordered.items()}, two_way)
+    # A corpus's key moves with every new test set, and its tag must not: it keeps the one that it
+    # has in this output folder, or else goes by name.
+    known = corpora.metadata.tag_orders(Plan(corpora.config).work) if system.domain_tags else []
+    names = next((order for order in known if set(order) == set(tokens)), sorted(tokens))
+    slots = tags.tag_slots({name: tokens[name].languages for name in names}, two_way)
     parallel = [name for name in tokens if not corpora.origins[name].monolingual]
     learned_on = tuple(step for name, step in ordered.items() if name in parallel)
     vocabulary = Bpe(" + ".join(parallel), learned_on, system.text, len(slots))

@@ -5,10 +5,10 @@ changed setting or data file renames exactly the steps that depend on it. Each d
 step's files; `S` and `T` stand for the two language codes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Literal, TypeVar, dataclass_transform
 
 from pydantic import BaseModel
 
@@ -32,6 +32,9 @@ class _Frozen:
 
 class Step(_Frozen):
     label: str = field(metadata=UNKEYED)  # for people; the first user of a shared step names it
+    # Raise a kind's version when it comes to write other files for the same settings and inputs.
+    version: ClassVar[int] = 1
+    is_corpus: ClassVar[bool] = False  # its files are `<split>.<language>`
 
     @classmethod
     def kind(cls) -> str:
@@ -40,11 +43,21 @@ class Step(_Frozen):
     @cached_property
     def definition(self) -> dict[str, Any]:
         """All that the step's result depends on."""
-        return {"kind": self.kind(), **_plain_fields(self)}
+        version = {"version": self.version} if self.version > 1 else {}
+        return {"kind": self.kind(), **version, **_plain_fields(self)}
 
     @cached_property
     def key(self) -> str:
         return digest(self.definition)
+
+    @property
+    def reference(self) -> str:
+        return f"{self.kind()}/{self.key}"
+
+    @property
+    def sources(self) -> list["Step"]:
+        """The steps whose files its result follows from."""
+        return self.inputs
 
     @cached_property
     def inputs(self) -> list["Step"]:
@@ -52,6 +65,10 @@ class Step(_Frozen):
 
     def inputs_in(self, name: str) -> list["Step"]:
         return [step for step, named in self._inputs.values() if named == name]
+
+    def inputs_among(self, names: Container[str]) -> list["Step"]:
+        values = tuple(value for name, value in _keyed_values(self).items() if name in names)
+        return list(_find(Step, values))
 
     @cached_property
     def _inputs(self) -> dict[str, tuple["Step", str]]:
@@ -89,6 +106,9 @@ class Read(Step):
     downloads: tuple[Download, ...]
     local: tuple[LocalFile, ...]
     draws: tuple[str, ...]  # the sets that are split from `train`: only those that some step needs
+    learned: tuple[LocalFile, ...] | None = None  # fingerprints of sentences that are not drawn
+    version = 2
+    is_corpus = True
 
     @property
     def languages(self) -> Languages:
@@ -96,6 +116,7 @@ class Read(Step):
 
 
 class FromCorpus(Step):
+    is_corpus = True
     corpus: Any
 
     @property
@@ -104,13 +125,17 @@ class FromCorpus(Step):
 
 
 class Clean(FromCorpus):
-    """`train.S`, `train.T`, and `cleaning.json`: {read, kept, dropped: {reason: count}}."""
+    """`train.S`, `train.T`, and `cleaning.json`: {read, kept, dropped: {reason: count}}.
+
+    Like a distilled corpus, it also has the fingerprints of its sentences.
+    """
 
     corpus: Read
     cleaning: Cleaning
     sample: int | None
     skip: int
     held_out: tuple[Read, ...]
+    version = 2
 
 
 class Tokenise(FromCorpus):
@@ -228,6 +253,21 @@ class Distil(FromCorpus):
     corpus: Clean
     translations: tuple[Translate, ...] | LocalFile
     encoding: str | None = None  # of the file
+    version = 2
+
+    @cached_property
+    def definition(self) -> dict[str, Any]:
+        """How the translation is cut into shards is no part of it."""
+        if isinstance(self.translations, LocalFile):
+            return super().definition
+        whole = replace(self.translations[0], shard=0, shards=1)
+        return {**super().definition, "translations": whole.key}
+
+    @property
+    def sources(self) -> list[Step]:
+        return (
+            self.inputs if isinstance(self.translations, LocalFile) else self.translations[0].inputs
+        )
 
     @property
     def backward(self) -> bool:
@@ -238,11 +278,24 @@ class Distil(FromCorpus):
         return not (self.backward or self.corpus.corpus.origin.monolingual)
 
 
+class Overlap(Step):
+    """`overlap.json`: {lines, excluded, unknown}.
+
+    `excluded` numbers, from 0, the lines of a set that one of the models scored on it has learned
+    from. `unknown` names the imported models that lack fingerprints.
+    """
+
+    corpus: Read
+    split: str
+    learned: tuple[Clean | Distil | Import, ...]
+
+
 class Score(Step):
     """`score.json`, and the sentence statistics that intervals and paired tests need."""
 
     translation: Translate
     metric: str | None = None  # None for the standard ones, which share a step
+    overlap: Overlap | None = None
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -266,7 +319,7 @@ def _plain_fields(record: Any) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Step):
-        return f"{value.kind()}/{value.key}"
+        return value.reference
     if isinstance(value, BaseModel) or is_dataclass(value):
         return _plain_fields(value)
     return [_plain(item) for item in value] if isinstance(value, tuple) else value

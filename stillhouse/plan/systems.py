@@ -1,6 +1,5 @@
 """The steps that make each system's models: training, ensembles and choice."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -17,17 +16,13 @@ from stillhouse.plan.translations import Translations
 
 
 class Systems:
-    def __init__(self, plan: Plan, corpora: Corpora, points: Sequence[Point]):
+    def __init__(self, plan: Plan, corpora: Corpora):
         self.plan, self.config, self.metadata, self.corpora = (
             plan,
             plan.config,
             corpora.metadata,
             corpora,
         )
-        taught = [(p, use.distilled_by) for p in points for use in p.system.uses]
-        self.teachers = {
-            member.family for p, name in taught if name for member in _members(p.links[name])
-        }
         self.choices: dict[tuple[Point, int], Choice] = {}
         self.spec = cache(self._build)
         self.translations = Translations(corpora, self.spec)
@@ -102,12 +97,6 @@ class Systems:
             self.distillation.pairs(point, "helper" if index else "data", use, seed)
             for index, use in enumerate(system.uses)
         ]
-        teaches = point.family in self.teachers
-        spec, stages = plan_stages(point, seed, parent, pairs, teaches, self.corpora)
+        spec, stages = plan_stages(point, seed, parent, pairs, self.corpora)
         self.plan.trained.append(Trained(point.id, seed, stages))
         return spec
-
-
-def _members(point: Point) -> list[Point]:
-    inner = [_members(point.links[name]) for name in point.system.ensemble]
-    return [point, *(member for members in inner for member in members)]

@@ -1,15 +1,17 @@
 """What `stillhouse check` prints: the data as it is read, and what would be trained."""
 
+from collections.abc import Callable
+
 from stillhouse.corpora.datasets import is_url
 from stillhouse.corpora.distilled import from_outside
 from stillhouse.corpora.readers import read_pairs
 from stillhouse.corpora.settings import SPLITS
 from stillhouse.errors import error_context
-from stillhouse.plan.plan import DONE, Plan
-from stillhouse.plan.steps import LocalFile, Train, Translate
+from stillhouse.plan.plan import Plan
+from stillhouse.plan.steps import LocalFile, Step, Train, Translate
 
 
-def print_overview(plan: Plan) -> None:
+def print_overview(plan: Plan, is_finished: Callable[[Step], bool]) -> None:
     print("Corpora")
     for name in plan.config.corpora:
         print(f"  {name}: {_describe_corpus(plan, name)}")
@@ -18,7 +20,7 @@ def print_overview(plan: Plan) -> None:
     stages = [step for step in plan.steps.values() if isinstance(step, Train)]
     for stage in stages:
         print(f"  {stage.label}: {_describe_stage(stage)}")
-    finished = sum((plan.folder(stage) / DONE).exists() for stage in stages)
+    finished = sum(map(is_finished, stages))
     translations = sum(isinstance(step, Translate) for step in plan.steps.values())
     print(f"Tables: {', '.join(plan.tables)}")
     print(

@@ -1,10 +1,12 @@
 """The Snakefile's view of an experiment: its plan, and the answers to what the rules ask."""
 
+import atexit
 import json
 import os
 import shlex
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -13,47 +15,65 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import psutil
-from filelock import FileLock, Timeout
 
 from stillhouse.config.load import read_config
 from stillhouse.config.merge import merge
 from stillhouse.errors import UserError
-from stillhouse.files import digest, write_if_changed
-from stillhouse.plan.outputs import Output, outputs_of
+from stillhouse.files import write_if_changed
 from stillhouse.plan.plan import DONE, Plan
 from stillhouse.plan.steps import Step
-from stillhouse.report.console import print_summary
+from stillhouse.report.console import print_moved, print_summary, print_upgrade
 from stillhouse.running import gpus
+from stillhouse.running.cleanup import remove, unneeded
 from stillhouse.running.installed import WORKFLOW
+from stillhouse.running.logs import link_logs
+from stillhouse.running.output_folder import OUTDATED, OutputFolder
 from stillhouse.running.resources import Resources
 from stillhouse.running.snakemake import Snakemake
 from stillhouse.running.snapshot import STATE, Snapshot
+from stillhouse.running.status import lock_output
+from stillhouse.running.store import Store
 
 Wildcards = Any
 
 
 class Experiment:
-    latest: ClassVar["Experiment | None"] = None  # for `stillhouse run`, once Snakemake returns
+    # Between `stillhouse run` and the Snakefile, which Snakemake loads in the same process.
+    latest: ClassVar["Experiment | None"] = None
+    config_file: ClassVar[Path | None] = None
+    quiet: ClassVar[bool] = False
 
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         self.snakemake = snakemake = Snakemake(workflow)
         self.shown, self.stopped, self.is_module = False, False, snakemake.is_module
+        self.stale: set[str] = set()  # steps' keys and outputs' names
         with _exit_on_mistake():
             if snakemake.is_main_process or self.is_module:
                 raw = config if self.is_module else _command_line_config(snakemake)
-                self.snapshot = Snapshot(json.loads(json.dumps(raw, default=str)))
+                self.snapshot = Snapshot(json.loads(json.dumps(raw, default=str)), quiet=self.quiet)
             else:
                 self.snapshot = Snapshot.load(snakemake.config_files[0])
             self.plan = self.snapshot.plan()
             self.compute = self.plan.config.compute
             if self.compute.tensorboard and not find_spec("tensorboard"):
                 raise UserError("compute.tensorboard: run `pip install tensorboard` first.")
-        self.outputs, self.resources = outputs_of(self.plan), Resources(self.plan, self.snapshot)
-        if snakemake.is_main_process:
-            _put_dates_in_order(self.plan)
-            for output in self.outputs.values():
-                write_if_changed(self._stamp(output), output.version)
+            self.folder = OutputFolder(Store(self.plan))
+            self.outputs, self.resources = self.folder.outputs, Resources(self.plan, self.snapshot)
+            if snakemake.is_main_process:
+                self._inspect_folder()
         Experiment.latest = self
+
+    def _inspect_folder(self) -> None:
+        folder, store, steps = self.folder, self.folder.store, self.plan.steps.values()
+        given = [] if self.is_module else self.snakemake.config_files or [WORKFLOW / "config.yaml"]
+        self.owner = self.config_file or Path(given[-1] if given else self.snakemake.snakefile)
+        folder.check(self.owner)
+        print_upgrade(folder.upgraded_kinds(), sum(map(store.defaults_changed, steps)))
+        self.stale = {step.key for step in steps if store.is_stale(step)}
+        self.stale |= {name for name, each in self.outputs.items() if not folder.is_current(each)}
+        _put_dates_in_order(self.plan)
+        named = [name for each in self.outputs.values() for name in (each.name, *each.other_files)]
+        self.snakemake.never_delete(set(map(self.path_of, named)), self._delete_all)
 
     @cached_property
     def snapshot_file(self) -> Path:
@@ -67,6 +87,11 @@ class Experiment:
                 with _exit_on_mistake():
                     snapshot.gpus = gpus.local_pool(self.compute, run.gpus)
                 snakemake.limit_gpus(len(snapshot.gpus) * self.compute.jobs_per_gpu)
+            if run.executes:
+                with _exit_on_mistake():
+                    self.lock = None if self.is_module else lock_output(self.plan)
+                    self.folder.claim(self.owner)
+                link_logs(self.plan)
         path = snapshot.save()
         if not self.is_module:
             snakemake.give_jobs_config(path)
@@ -85,7 +110,12 @@ class Experiment:
 
     def input(self, field: str) -> Callable[[Wildcards], list[str]]:
         """The steps that this field of the job's step names."""
-        return lambda wildcards: self._markers(self.plan.steps[wildcards.key].inputs_in(field))
+
+        def inputs(wildcards: Wildcards) -> list[str]:
+            step = self.plan.steps[wildcards.key]
+            return self._inputs(step.key, step.inputs_in(field))
+
+        return inputs
 
     def gpus(self, wildcards: Wildcards) -> int:
         return self.resources.gpus(self.plan.steps[wildcards.key])
@@ -101,9 +131,18 @@ class Experiment:
         words += ["--threads", threads, "--gpus", resources.get("gpu", 0)]
         return "exec " + shlex.join(map(str, words))
 
-    def _markers(self, steps: Iterable[Step]) -> list[str]:
+    def _inputs(self, name: str, steps: Iterable[Step]) -> list[str]:
         assert self.snapshot_file  # made now, so that the scheduler starts with its GPUs
-        return list({str(self.plan.folder(step) / DONE): None for step in steps})
+        markers = {str(self.plan.folder(step) / DONE): None for step in steps}
+        return [*markers, str(self._stamp)] if name in self.stale else list(markers)
+
+    @cached_property
+    def _stamp(self) -> Path:
+        """A new file, as an input that makes Snakemake run a job whose output exists."""
+        path = STATE / f"stamp-{time.time_ns()}"
+        write_if_changed(path, path.name)
+        atexit.register(path.unlink, missing_ok=True)
+        return path
 
     # What the rules of named outputs ask.
 
@@ -112,13 +151,9 @@ class Experiment:
 
         def inputs(wildcards: Wildcards) -> list[str]:
             output = self.outputs[pattern.format_map(wildcards)]
-            return [str(self._stamp(output)), *self._markers(output.steps)]
+            return self._inputs(output.name, output.steps)
 
         return inputs
-
-    def _stamp(self, output: Output) -> Path:
-        """A file that is rewritten when the output should change, even to an earlier result."""
-        return STATE / "stamps" / digest(self.path_of(output.name))
 
     @property
     def targets(self) -> list[str]:
@@ -127,14 +162,6 @@ class Experiment:
     # Around the run.
 
     def begin(self) -> None:
-        # Unlike Snakemake's own, this lock ends with its process, so it is never stale.
-        self.lock = FileLock(self.plan.work / "locks" / "run", timeout=0)
-        try:
-            self.lock.acquire()
-        except Timeout:
-            sys.exit(
-                f"Error: another run is working in {self.plan.output}. Wait for it, or stop it."
-            )
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._stop)
 
@@ -148,9 +175,26 @@ class Experiment:
         raise KeyboardInterrupt
 
     def show_results(self) -> None:
-        if self.snakemake.options().executes and not self.shown:
-            self.shown = True
-            print_summary(self.plan, self.snakemake.requested_files())
+        if not self.snakemake.options().executes or self.shown:
+            return
+        self.shown, folder = True, OutputFolder(Store(self.plan))
+        outdated = folder.outdated()
+        for record in outdated:
+            folder.retire(record)
+        print_summary(self.plan, self.snakemake.requested_files())
+        print_moved([record.name for record in outdated], self.plan.output / OUTDATED)
+
+    def _delete_all(self, dry_run: bool) -> None:
+        """In place of Snakemake's `--delete-all-output`, which would take whole folders."""
+        files = unneeded(self.folder.store, everything=True)
+        count = len(files) + sum(len(record.files) for record in self.folder.records.values())
+        if not dry_run:
+            with _exit_on_mistake():
+                self.lock = lock_output(self.plan)
+            for record in self.folder.records.values():
+                self.folder.retire(record, keep=record.inherited)
+            remove(files, self.plan.output)
+        print(f"{'Would delete' if dry_run else 'Deleted'} {count:,} files in {self.plan.output}.")
 
 
 def _command_line_config(snakemake: Snakemake) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from stillhouse.errors import UserError
+from stillhouse.files import user_path
 
 _PACKAGE = Path(__file__).parent.parent
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parent
@@ -16,7 +17,7 @@ def recipes() -> dict[str, Path]:
 
 def find_config(name: str) -> Path:
     """A file, or else a recipe's name."""
-    if (path := Path(name).expanduser()).is_file():
+    if (path := user_path(name)).is_file():
         return path
     if name in recipes():
         return recipes()[name]

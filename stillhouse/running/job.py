@@ -10,24 +10,27 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, product
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from filelock import FileLock, Timeout
-
+from stillhouse.corpora.fingerprints import find_seen, read_fingerprints
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import stored_pairs
 from stillhouse.errors import UserError
-from stillhouse.files import staged_folder, write_json
+from stillhouse.files import digest, staged_folder
 from stillhouse.plan.metadata import checksum
-from stillhouse.plan.outputs import outputs_of
-from stillhouse.plan.plan import DONE, RECORD, Plan
-from stillhouse.plan.steps import Clean, Read, Step
+from stillhouse.plan.plan import DONE, Plan
+from stillhouse.plan.steps import Clean, Read, Step, Train
 from stillhouse.running import gpus
 from stillhouse.running.installed import WORKFLOW
+from stillhouse.running.locks import lock
+from stillhouse.running.migration import interrupted_training
+from stillhouse.running.output_folder import OutputFolder
 from stillhouse.running.snapshot import Snapshot
+from stillhouse.running.status import announced
+from stillhouse.running.store import Store, own_files, software
 
 log = logging.getLogger("stillhouse")
 S = TypeVar("S", bound=Step)
@@ -41,21 +44,29 @@ class Job(Generic[S]):
     threads: int
     gpus: int
     log: Path
+    state: Path  # outlives an interrupted job, until its step is finished
+    quiet: bool = False  # the run shows its progress, so the job need not
 
     @property
     def device(self) -> str:
         return "cuda" if self.gpus else "cpu"
-
-    @property
-    def state(self) -> Path:
-        """A folder that outlives an interrupted job, until its step is finished."""
-        return self.plan.work / "resume" / self.step.key
 
     def folder(self, step: Step) -> Path:
         return self.plan.folder(step)
 
     def pairs(self, step: Read | Clean, split: str = "train") -> Iterator[Pair]:
         return stored_pairs(self.folder(step), split, step.languages)
+
+    def dev_pairs(self, step: Train) -> list[Pair]:
+        """Without what an imported parent learned, or no checkpoint could ever beat that parent."""
+        parent = step.parent
+        while isinstance(parent, Train):
+            parent = parent.parent
+        pairs = list(self.pairs(step.dev, "dev"))
+        if not parent or self.plan.keeps_procedure(step.dev):
+            return pairs
+        seen = set(find_seen(pairs, read_fingerprints([self.folder(parent)]), "dev"))
+        return [pair for number, pair in enumerate(pairs) if number not in seen]
 
     def held_out(self, step: Clean) -> Iterator[str]:
         for corpus, split in product(step.held_out, ("dev", "test")):
@@ -68,10 +79,12 @@ def main() -> None:
     snapshot = Snapshot.load(arguments.snapshot)
     plan, name = snapshot.plan(), arguments.name
     if name in plan.steps:
-        _run_step(snapshot, plan, plan.steps[name], arguments)
+        step = plan.steps[name]
+        with logged(f"{step.kind()} {step.label}", arguments.log), _only_job(plan, step.key):
+            _run_step(snapshot, plan, step, arguments)
     else:
-        with logged(name, arguments.log):
-            _script(outputs_of(plan)[name].script)(plan, name)
+        with logged(name, arguments.log), _only_job(plan, digest(name)):
+            _run_output(plan, name)
 
 
 def _script(name: str) -> Callable[..., None]:
@@ -80,33 +93,55 @@ def _script(name: str) -> Callable[..., None]:
 
 
 def _run_step(snapshot: Snapshot, plan: Plan, step: Step, arguments: argparse.Namespace) -> None:
-    folder = plan.folder(step)
-    with logged(f"{step.kind()} {step.label}", arguments.log), _only_job(plan, step):
-        # Snakemake deletes only the marker. So a step that finished while its run was being killed
-        # is kept, and is not done again.
-        if snapshot.forced and (folder / RECORD).exists():
-            _discard(plan, step)
-        if not (folder / RECORD).exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            with _devices(snapshot, plan, arguments.gpus), staged_folder(folder) as out:
-                job = Job(plan, step, out, arguments.threads, arguments.gpus, arguments.log)
-                _script(step.kind())(job)
-                _check_unchanged(step)
-                write_json(out / RECORD, {"label": step.label, **step.definition})
-        shutil.rmtree(plan.work / "resume" / step.key, ignore_errors=True)
-        (folder / DONE).touch()
+    # Snakemake deletes only the marker. So a step that finished while its run was being killed is
+    # kept, and is not done again.
+    store, folder = Store(plan), plan.folder(step)
+    if snapshot.forced or not store.is_finished(step):
+        blank = store.blank_record(step)
+        state = (
+            plan.work / "resume" / (interrupted_training(store, step) or blank.identity or step.key)
+        )
+        store.set_aside(step)
+        with _only_job(plan, f"same-{blank.identity or step.key}"), announced(plan, step):
+            with staged_folder(folder) as out:
+                if record := None if snapshot.forced else store.reuse(blank, out):
+                    log.debug("reused an earlier result with the same inputs and settings")
+                else:
+                    share = arguments.threads, arguments.gpus
+                    with _devices(snapshot, plan, arguments.gpus):
+                        job = Job(plan, step, out, *share, arguments.log, state, snapshot.quiet)
+                        _script(step.kind())(job)
+                    _check_unchanged(step)
+                    record = replace(blank, checksums=own_files(out), software=software())
+                record.save(out)
+                store.index(step.reference, record)
+            shutil.rmtree(state, ignore_errors=True)
+    elif identity := getattr(store.record(step.reference), "identity", None):
+        shutil.rmtree(plan.work / "resume" / identity, ignore_errors=True)
+    (folder / DONE).touch()
+
+
+def _run_output(plan: Plan, name: str) -> None:
+    folder, staging = OutputFolder(Store(plan)), plan.work / "publish" / f".{digest(name)}.partial"
+    shutil.rmtree(staging, ignore_errors=True)
+    (staging / name).parent.mkdir(parents=True)
+    try:
+        _script(folder.outputs[name].script)(plan, name, staging)
+        folder.install(folder.outputs[name], staging)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
 
 
 @contextmanager
 def logged(label: str, path: Path) -> Iterator[None]:
     """Shows progress and keeps it in the log. A known failure ends without a traceback."""
-    for handler, start in (
-        (logging.StreamHandler(), ""),
-        (logging.FileHandler(path), "%(asctime)s "),
-    ):
+    # On a terminal, a message first wipes the run's progress line.
+    console, wipe = logging.StreamHandler(), "\r\x1b[K" * sys.stderr.isatty()
+    console.setLevel(logging.INFO)
+    for handler, start in ((console, wipe), (logging.FileHandler(path), "%(asctime)s ")):
         handler.setFormatter(logging.Formatter(f"{start}[{label.replace('%', '%%')}] %(message)s"))
         log.addHandler(handler)
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG)
     log.propagate = False
     logging.raiseExceptions = False  # on a full disk the log fails too
     try:
@@ -136,14 +171,13 @@ def _start() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _only_job(plan: Plan, step: Step) -> AbstractContextManager[object]:
+def _only_job(plan: Plan, name: str) -> AbstractContextManager[object]:
     """A job can outlive the run that started it, so the next run's job waits for it."""
-    lock = FileLock(plan.work / "locks" / step.key)
     try:
-        return lock.acquire(timeout=0)
-    except Timeout:
-        log.info("waiting for an earlier job that is still working on this step")
-        return lock.acquire()
+        return lock(plan.work / "locks" / name, wait=False)
+    except BlockingIOError:
+        log.info("waiting for another job that is doing the same work")
+        return lock(plan.work / "locks" / name)
 
 
 @contextmanager
@@ -156,19 +190,6 @@ def _devices(snapshot: Snapshot, plan: Plan, count: int) -> Iterator[None]:
             log.info("on GPU %s", os.environ.get("CUDA_VISIBLE_DEVICES", "0"))
             gpus.check_cuda(count)
         yield
-
-
-def _discard(plan: Plan, step: Step) -> None:
-    """Removes a step and all that was made from it, so that old scores never meet new weights."""
-    stale = {each.key: each for each in plan.from_here_on(step)}
-    for output in outputs_of(plan).values():
-        if any(each.key in stale for each in output.steps):
-            if output.name in plan.published:
-                shutil.rmtree(plan.output / output.name, ignore_errors=True)
-            else:
-                (plan.output / output.name).unlink(missing_ok=True)
-    for each in reversed(stale.values()):
-        shutil.rmtree(plan.folder(each), ignore_errors=True)
 
 
 def _check_unchanged(step: Step) -> None:

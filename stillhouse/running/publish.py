@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from stillhouse.plan.outputs import translation_files
 from stillhouse.plan.plan import DONE, RECORD, Plan
 
 
@@ -13,11 +14,7 @@ def copy_files(folder: Path, out: Path) -> None:
             shutil.copyfile(path, out / path.name)
 
 
-def publish_translations(plan: Plan, folder: Path) -> None:
-    for result in plan.results:
-        place = folder / result.system.name / f"seed{'+'.join(map(str, result.seeds))}"
-        place.mkdir(parents=True, exist_ok=True)
-        for number, score in enumerate(result.scores, 1):
-            part = f".{number}" if len(result.scores) > 1 else ""
-            name = f"{result.test_set}.{result.decoding}{part}.txt"
-            shutil.copyfile(plan.folder(score.translation) / "translations.txt", place / name)
+def publish_translations(plan: Plan, out: Path) -> None:
+    for name, step in translation_files(plan).items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(plan.folder(step) / "translations.txt", out / name)

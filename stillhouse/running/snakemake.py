@@ -3,6 +3,7 @@ its version moves."""
 
 import logging
 import re
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,32 @@ from typing import Any
 # A job that ends with status 1 has said why. One that was killed has not.
 _CHATTER = re.compile(
     r"Select jobs|Execute \d|Finished jobid|Assuming unrestricted|Using shell|Rules claiming"
-    r"|Provided resources|Shutting down|WorkflowError:\s+At least one job"
+    r"|Provided resources|Shutting down|Reasons:|The run involves|WorkflowError:\s+At least one job"
     r"|RuleException:\s+CalledProcessError.*exit status 1\.",
     re.DOTALL,
 )
 
 
-def run_snakemake(arguments: list[str], quiet: bool) -> None:
-    """In this process. It ends with SystemExit."""
+def run_snakemake(arguments: list[str], progress: Callable[[int, int], None] | None) -> None:
+    """In this process; it ends with SystemExit. With `progress`, which is told how many of how many
+    jobs are done, Snakemake says little."""
     from snakemake.cli import main
 
-    if quiet:
-        logging.getLogger("snakemake.logging").addFilter(lambda r: not _CHATTER.match(str(r.msg)))
-    main(["--quiet", "rules", "host"] * quiet + arguments)
+    counted = []
+
+    def show(record: logging.LogRecord) -> bool:
+        event = getattr(record, "event", None)
+        if progress and event == "progress":
+            progress(record.done, record.total)  # type: ignore[attr-defined]
+        elif progress and event == "run_info":  # the table of jobs, which a dry run repeats
+            counted.append(record)
+            progress(0, record.stats["total"])  # type: ignore[attr-defined]
+            return len(counted) == 1
+        return event != "progress" and not _CHATTER.match(str(record.msg))
+
+    if progress:
+        logging.getLogger("snakemake.logging").addFilter(show)
+    main(["--quiet", "rules", "host", "reason"] * bool(progress) + arguments)
 
 
 @dataclass(frozen=True)
@@ -39,6 +53,7 @@ class Snakemake:
         self._workflow = workflow
         self.is_module = not workflow.modifier.is_main_snakefile()
         self.is_main_process = workflow.is_main_process  # a cluster's job loads the Snakefile too
+        self.snakefile = workflow.main_snakefile
         self.config_files = workflow.overwrite_configfiles
         self.config_overrides = workflow.config_settings.config or {}
 
@@ -56,6 +71,23 @@ class Snakemake:
 
     def give_jobs_config(self, path: Path) -> None:
         self._workflow.config_settings.configfiles = [path]
+
+    def never_delete(self, paths: Container[str], delete_all: Callable[[bool], None]) -> None:
+        """Snakemake would delete an output, and all in it, before its job or after a failure."""
+        from snakemake.io import _IOFile
+
+        remove = _IOFile.remove
+
+        async def remove_others(file: Any, *arguments: Any, **keywords: Any) -> None:
+            if str(file) not in paths:
+                await remove(file, *arguments, **keywords)
+
+        def delete_output(only_temp: bool = False, dryrun: bool = False) -> None:
+            return None if only_temp else delete_all(dryrun)
+
+        _IOFile.remove = remove_others
+        if not self.is_module:
+            self._workflow.delete_output = delete_output
 
     def limit_gpus(self, count: int) -> None:
         self._workflow.register_resource("gpu", count)

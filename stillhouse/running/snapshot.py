@@ -22,6 +22,7 @@ class Snapshot:
     gpus: list[str] | None = None  # the GPUs that jobs share out; None where a cluster does that
     cores: int | None = None  # likewise
     forced: bool = False  # whether a job redoes a step that is finished
+    quiet: bool = False  # whether the run shows its jobs' progress for them
 
     @classmethod
     def load(cls, path: Path) -> "Snapshot":

@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import asdict
 
 import torch
-from filelock import FileLock
 
 from stillhouse.backends.ensemble import MemberModel, choose_variations
 from stillhouse.backends.folder import ModelSettings, read_settings
@@ -14,11 +13,11 @@ from stillhouse.backends.native import load_model, save_model
 from stillhouse.errors import UserError
 from stillhouse.files import write_json
 from stillhouse.model.runtime.devices import describe
-from stillhouse.model.sequences import Sequences
-from stillhouse.model.training.batching import Pairs
 from stillhouse.model.training.loop import Interrupted, Session, TrainingFailed, train
-from stillhouse.plan.steps import Part, Train
+from stillhouse.plan.steps import Train
 from stillhouse.running.job import Job
+from stillhouse.running.locks import lock
+from stillhouse.running.mix import load_mix
 from stillhouse.text.vocabulary import Vocabulary
 from stillhouse.training.progress import ProgressLog
 from stillhouse.training.validation import DevSet
@@ -28,7 +27,7 @@ def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> No
     torch.set_num_threads(threads)
     step = job.step
     vocabulary = Vocabulary.load(job.folder(step.vocabulary))
-    mix = [_pairs(job, part, vocabulary) for part in step.mix]
+    mix = load_mix(job.plan, step)
     longest = [int(pairs.source.lengths.max()) for pairs in mix]
     parent = read_settings(job.folder(step.parent)) if step.parent else None
     longest += [parent.longest_source] if parent else []
@@ -41,11 +40,13 @@ def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> No
     )
     first = choose_variations(job.out, settings, 1)
     member = MemberModel(job.out, settings, vocabulary, step.directions[0], first)
-    dev = DevSet(list(job.pairs(step.dev, "dev")), member, device)
-    session = Session(device, job.state, step.key, 60 * job.plan.config.compute.save_minutes)
+    dev = DevSet(job.dev_pairs(step), member, device)
+    session = Session(device, job.state, job.state.name, 60 * job.plan.config.compute.save_minutes)
     # A rank can outlive the job that holds the step's lock, so it has one of its own.
-    lock = FileLock(job.plan.work / "locks" / f"{step.key}.{rank}")
-    with lock, closing(ProgressLog(job)) as report:
+    with (
+        lock(job.plan.work / "locks" / f"{job.state.name}.{rank}"),
+        closing(ProgressLog(job)) as report,
+    ):
         try:
             model, history = train(
                 step.architecture,
@@ -79,11 +80,3 @@ def _knows_orders(parent: ModelSettings, child: ModelSettings) -> bool:
     same_draws = (parent.seed, parent.architecture) == (child.seed, child.architecture)
     drawn = child.permutation.order == "set" and not child.permutation.variations
     return parent.permutation == child.permutation and (same_draws or not drawn)
-
-
-def _pairs(job: Job[Train], part: Part, vocabulary: Vocabulary) -> Pairs:
-    source, target = (Sequences.load(job.folder(part.corpus) / n) for n in ("source", "target"))
-    if part.backward:
-        source, target = target, source
-    tags = vocabulary.tag_ids(part.direction.tags)
-    return Pairs(source, target, tags, part.oversample, bool(part.backward))

@@ -33,7 +33,7 @@ def changed_models(before, after):
 def test_the_three_transfers_differ_in_their_mix_and_share_what_they_can():
     plan = plan_of("systems: {a: {data: town, helper: country, grid: {transfer: [ft, mxt, mxft]}}}")
     ft, mxt, mxft = (stages_of(plan, f"a-transfer={name}") for name in ("ft", "mxt", "mxft"))
-    both, helper = [("town", True), ("country", False)], [("country", False)]
+    both, helper = [("town", False), ("country", False)], [("country", False)]
     assert [mix(stage) for stage in ft] == [helper, [("town", False)]]
     assert [mix(stage) for stage in mxt] == [both]
     assert [mix(stage) for stage in mxft] == [helper, both]
@@ -220,3 +220,16 @@ def test_each_rule_names_all_the_inputs_of_its_step():
         named = re.findall(r'experiment.input\("(\w+)"\)', rule)
         found = {each.key for name in named for each in step.inputs_in(name)}
         assert found == {each.key for each in step.inputs}
+
+
+def test_only_distilled_data_is_oversampled_unasked():
+    plan = plan_of("""
+systems:
+  plain: {data: town, helper: country}
+  student: {data: {distilled_by: plain}, helper: country}
+  next: {data: {distilled_by: student}}
+""")
+    assert [stages_of(plan, name)[0].mix[0].oversample for name in ("plain", "student")] == [
+        False,
+        True,
+    ]

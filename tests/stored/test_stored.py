@@ -7,7 +7,6 @@ from stillhouse import Translator
 from stillhouse.backends.export import export_model
 from stillhouse.model.settings import Architecture
 from tests.model.training.reversal import run
-from tests.plan.planning import plan_of
 
 # Trained on generated number words, by tests.backends.toys.
 FORMAT_1 = Path(__file__).parent / "model-format-1"
@@ -28,14 +27,3 @@ def test_a_checkpoint_of_format_1_resumes(tmp_path):
     _, history = run(tmp_path, architecture=Architecture(1, 2, 4, 4, 1), report=scored.append)
     assert min(progress.update for progress in scored) > 4
     assert [each.update for each in history.validations] == [2, 4, 6, 8]
-
-
-def test_finished_steps_keep_their_keys(tmp_path, monkeypatch):
-    """Under another key, everybody's finished trainings would be done again."""
-    monkeypatch.chdir(tmp_path)
-    plan = plan_of("""
-systems:
-  teacher: {data: town, helper: country, transfer: mxft, domain_tags: true, permute: true}
-  student: {data: {distilled_by: teacher}, export: true}
-""")
-    assert plan.results[-1].scores[0].key == "89c413837449"

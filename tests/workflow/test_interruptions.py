@@ -1,10 +1,11 @@
 import os
+import re
 import signal
 import time
 
 import pytest
 
-from tests.workflow.running import run
+from tests.workflow.running import STILLHOUSE, call, run
 from tests.workflow.soak import prepare, soak, start
 
 
@@ -25,13 +26,19 @@ def test_a_live_run_is_left_alone_and_a_stopped_one_saves_and_resumes(tmp_path):
     folder, log = prepare(tmp_path / "run", updates=100_000), tmp_path / "log"
     config = folder / "my.yaml"
     config.write_text(config.read_text().replace("save_minutes: 0.005", "save_minutes: 60"))
-    for number, sign in ((signal.SIGTERM, "dev BLEU"), (signal.SIGINT, "resum")):
+
+    def logged():
+        return "".join(path.read_text() for path in folder.glob("results/logs/train/*"))
+
+    for number, sign in ((signal.SIGTERM, "dev BLEU"), (signal.SIGINT, "Resuming")):
         with log.open("w") as file:
             process = start(folder, file)
         try:
-            wait_for(lambda sign=sign: sign in log.read_text().lower().replace("bleu", "BLEU"))
+            wait_for(lambda sign=sign: sign in logged())
             if number == signal.SIGTERM:
                 assert "another run is working in results" in run(folder, succeeds=False)
+                status = call([*STILLHOUSE, "status", "my.yaml"], folder)
+                assert re.search(r"train teacher, seed 1 \(update [\d,]+/100,000, dev BLEU", status)
             process.send_signal(number)
             assert process.wait(60) != 0
             assert "The same command carries on" in log.read_text()

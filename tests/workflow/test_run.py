@@ -58,7 +58,7 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def copy(finished, tmp_path):
-    shutil.copytree(finished[0], tmp_path / "copy")
+    shutil.copytree(finished[0], tmp_path / "copy", symlinks=True)
     return tmp_path / "copy"
 
 
@@ -183,11 +183,42 @@ def test_a_setting_reruns_what_depends_on_it_and_undoing_it_restores_the_model(c
     assert weights.read_bytes() == before
 
 
-def test_a_forced_step_is_done_again_and_leaves_no_stale_scores(copy):
-    export = "my results/exports/student/seed1"
-    run(copy, "--forcerun", "export", "--", export)
+def test_snakemake_deletes_no_file_of_the_users(copy):
+    output = copy / "my results"
+    notes, weights = (
+        output / "models/baseline/seed1" / n for n in ("README.md", "model.safetensors")
+    )
+    notes.write_text("mine")
+    weights.unlink()
+    shutil.rmtree(copy / ".snakemake")
+    assert planned_jobs(copy) == {"publish": 1}
+    run(copy, "--", "my results/models/baseline/seed1")
+    assert weights.is_file()
+    run(copy, "--delete-all-output")
+    assert [*output.glob("models/*/*/[!.]*"), *output.glob("tables/*")] == [notes]
+    assert not list(output.glob("work/*/*/*"))
+    assert "(0 finished)" in call([*STILLHOUSE, "check", "my.yaml"], copy)
+
+
+def test_a_forced_step_is_done_again_and_what_followed_from_it_is_checked(copy):
+    model = "my results/models/student/seed1"
+    history = copy / model / "history.json"
+    before = history.read_text()
+    key = (copy / "my results/logs/systems/student/seed1/train.log").readlink().stem
+    run(copy, "--forcerun", f"my results/work/train/{key}/done", "--", model)
+    assert history.read_text() != before
+    assert not (copy / "my results/tables/main.md").exists()
     jobs = planned_jobs(copy)
-    assert (jobs["translate"], jobs["score"], jobs.get("train")) == (1, 1, None)
+    assert (jobs["export"], jobs["translate"], jobs.get("train")) == (1, 2, None)
+
+
+def test_a_dry_run_fits_a_screen_and_logs_are_found_by_system(finished):
+    folder, printed = finished
+    assert len(run(folder, "-n", "--forceall").splitlines()) <= 24
+    assert "steps (" not in printed
+    assert (
+        "update 10/20" in (folder / "my results/logs/systems/student/seed1/train.log").read_text()
+    )
 
 
 def test_a_model_folder_and_outside_translations_serve_a_later_experiment(finished, tmp_path):

@@ -1,0 +1,64 @@
+"""An output folder that version 0.1.0 wrote, with its config and data. Never remake it.
+
+Its system `unfinished` was interrupted after 9 updates.
+"""
+
+import logging
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from stillhouse import Translator
+from stillhouse.commands.check import open_experiment
+from stillhouse.corpora.fingerprints import FINGERPRINTS
+from stillhouse.files import read_lines, sha256
+from tests.running.in_process import run_here
+
+
+@pytest.fixture(autouse=True)
+def stored(tmp_path, monkeypatch):
+    with tarfile.open(Path(__file__).with_name("results-0.1.0.tar.xz")) as archive:
+        archive.extractall(tmp_path, filter="data")
+    monkeypatch.chdir(tmp_path)
+
+
+def published():
+    paths = (path for path in Path("results").rglob("[!.]*") if path.is_file())
+    return {path: sha256(path) for path in paths if path.parts[1] not in ("work", ".stillhouse")}
+
+
+@pytest.mark.parametrize("folder", ["models", "exports"])
+def test_its_model_and_export_translate_as_they_did(folder):
+    translator = Translator.load(f"results/{folder}/base/seed1", beam=1, threads=1)
+    name = "small.greedy-int8.txt" if folder == "exports" else "small.greedy.txt"
+    then = list(read_lines(Path("results/translations/base/seed1", name)))
+    now = [
+        best.text for (best,) in translator.backend.translate(list(read_lines(Path("test.de"))), 1)
+    ]
+    # Another processor may round a close choice the other way.
+    assert sum(a[:12] == b[:12] for a, b in zip(now, then, strict=True)) >= len(then) - 2
+
+
+def test_it_is_taken_over_whole(caplog):
+    before, notes = published(), Path("results/models/base/seed1/README.md")
+    notes.write_text("mine")
+    assert {"read", "clean"} <= set(open_experiment("my.yaml").upgraded_kinds())
+    with caplog.at_level(logging.INFO):
+        run_here(report=True)
+    assert "Resuming after update 9" in caplog.messages
+    after = published()
+    assert set(before.values()) <= set(after.values())
+    kept = [path for path in before if path.parts[1:3] == ("models", "base")]
+    assert all(after[path] == before[path] for path in kept)  # so it was not trained again
+    assert Path("results/models/base/seed1", FINGERPRINTS).is_file()
+    assert notes.read_text() == "mine"
+    assert run_here(report=True) == []
+
+
+def test_it_is_recognised_without_its_work():
+    shutil.rmtree("results/work")
+    folder = open_experiment("my.yaml")
+    recorded = {Path("results", name) for each in folder.records.values() for name in each.files}
+    assert recorded == published().keys()
