@@ -105,3 +105,12 @@ def test_export_destroys_nothing_and_leaves_nothing_half_made(toy, tmp_path):
     with pytest.raises(UserError, match="has only 2"):
         export(toy, tmp_path / "out", "--variation", 2)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+@pytest.mark.parametrize(
+    ("closing", "message"), [("<&-", b"Error: stdin is closed."), (">&-", b""), ("2>&-", b"")]
+)
+def test_a_closed_stream_gives_no_traceback(toy_export, closing, message):
+    command = ["sh", "-c", f'echo eins | "$@" {closing}', "sh", *COMMAND, toy_export]
+    done = subprocess.run(command, capture_output=True)
+    assert (done.stderr[:23], done.returncode) == (message, bool(message))

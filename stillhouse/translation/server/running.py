@@ -1,0 +1,39 @@
+"""Listening until a signal ends it."""
+
+import socket
+import sys
+
+from aiohttp import web
+
+from stillhouse.errors import UserError
+from stillhouse.translation.server.api import DIRECTIONS
+from stillhouse.translation.server.origins import is_loopback
+
+_BACKLOG = 1024
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except (OSError, TypeError) as error:
+        raise UserError(
+            f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host."
+        ) from None
+
+
+def run(app: web.Application, listener: socket.socket) -> None:
+    host, port, *_ = listener.getsockname()
+    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    news = f"Translating {app[DIRECTIONS]} at {address} (Ctrl-C stops)"
+    if not is_loopback(host):
+        news += "\nAnyone who can reach this port can use it: there are no keys, and no TLS."
+    web.run_app(
+        app,
+        sock=listener,
+        backlog=_BACKLOG,
+        print=lambda _: print(news, file=sys.stderr),
+        access_log=None,  # an address can hold a user's text
+        handler_cancellation=True,
+        shutdown_timeout=5,
+    )
