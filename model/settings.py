@@ -122,8 +122,10 @@ class Training:
     validate_every: int | None = setting(
         None, "Updates between dev scores. Unset, a tenth of the run.", ge=1
     )
-    select_by: Literal["bleu", "loss"] = setting(
-        "bleu", "The dev measure that picks the best checkpoint and stops training."
+    select_by: Literal["auto", "bleu", "chrf", "chrf++", "ter", "loss"] = setting(
+        "auto",
+        "The dev measure that picks the best checkpoint and stops training. `auto` is BLEU, or "
+        f"chrF where no dev BLEU reaches {LEAST_BLEU} or most references have under 4 tokens.",
     )
     patience: int | None = setting(
         None, "Stop after this many dev scores without a gain. Unset, never stop early.", ge=1
@@ -135,6 +137,12 @@ class Training:
     precision: Literal["auto", "float32"] = setting(
         "auto", "`auto` multiplies in bf16 where the hardware has it."
     )
+
+
+def stored(name: str, value: Any) -> Any:
+    """A setting as keys and checkpoints hold it. There `bleu` names the default of `select_by`."""
+    renamed = {"auto": "bleu", "bleu": "only bleu"} if name == "select_by" else None
+    return renamed.get(value, value) if renamed else value
 
 
 @dataclass(frozen=True)

@@ -30,12 +30,45 @@ use rule local_step as overlap with:
     priority: 1
 
 
+# Translations that were made elsewhere: another system's, or a second reference.
+use rule local_step as import_text with:
+    input:
+        corpus=experiment.input("corpus"),
+    output:
+        experiment.done("import_text"),
+    log:
+        experiment.log("import_text"),
+    priority: 1
+
+
 # BLEU and chrF against the untouched references.
 use rule local_step as score with:
     input:
         translation=experiment.input("translation"),
         overlap=experiment.input("overlap"),
+        references=experiment.input("references"),
     output:
         experiment.done("score"),
     log:
         experiment.log("score"),
+
+
+rule command_score:
+    """Score with a command of the user's own, such as a neural metric."""
+    input:
+        translation=experiment.input("translation"),
+        overlap=experiment.input("overlap"),
+        references=experiment.input("references"),
+    output:
+        experiment.done("command_score"),
+    log:
+        experiment.log("command_score"),
+    threads: experiment.threads
+    resources:
+        mem_mb=8000,
+        runtime=120,
+        gpu=experiment.gpus,
+    params:
+        command=experiment.command,
+    shell:
+        "{params.command} --log {log:q}"

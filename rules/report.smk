@@ -10,6 +10,20 @@ use rule local_step as publish with:
         path=r"(models|exports)/[^/]+/seed\d+|distilled/[^/]+/seed\d+/[^/]+",
 
 
+# The dev and test sets of a corpus, for systems from elsewhere to translate.
+use rule local_step as sets with:
+    input:
+        experiment.inputs_of("corpora/{corpus}/{file}"),
+    output:
+        experiment.path_of("corpora/{corpus}/{file}"),
+    log:
+        experiment.log("sets", "{corpus}/{file}"),
+    wildcard_constraints:
+        corpus=r"[^/]+",
+        file=r"(dev|test)\.[^/]+",
+    priority: 2
+
+
 # A row for each result, and the translations behind them.
 use rule local_step as scores with:
     input:

@@ -23,6 +23,7 @@ def main(turns: Turns) -> None:
     permutation = Permutation() if job.permute else None
     laps = TrainingLaps(turns)  # a report reads the loss, and so has waited for the device
     training.REPORT_SECONDS = 0.0 if job.device == "cpu" else 0.25
+    training.DEV_LOSSES = 1  # no peer validates during the race
 
     def report(progress: training.Progress) -> None:
         laps.count(sum(tokens[laps.updates : progress.update]), progress.update - laps.updates)
@@ -37,7 +38,7 @@ def main(turns: Turns) -> None:
         dev,
         SEED,
         parent=None,
-        dev_bleu=lambda model: 0.0,  # the one checkpoint is scored afterwards, like a peer's
+        dev_scores=lambda model: {"bleu": 0.0},  # its checkpoint is scored later, like a peer's
         session=training.Session(job.device, Path("state"), "", math.inf),
         report=report,
     )

@@ -12,7 +12,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor
 
-from .history import History, Validation
+from ..settings import stored
+from .history import History
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,8 @@ class Checkpoint:
 def fingerprint_of(label: str, *groups: Any) -> str:
     """Of the settings' values alone, without unset ones, so that it outlasts changes to their
     classes."""
-    values = [{k: v for k, v in asdict(each).items() if v is not None} for each in groups if each]
+    named = (asdict(each).items() for each in groups if each)
+    values = [{k: stored(k, v) for k, v in items if v is not None} for items in named]
     return json.dumps([label, *values], sort_keys=True)
 
 
@@ -62,10 +64,9 @@ def load_checkpoint(folder: Path, fingerprint: str) -> Checkpoint | None:
             if metadata.get("fingerprint") != fingerprint:
                 logger.info("Starting afresh: the checkpoint is from other settings or data")
                 return None
-            history = json.loads(metadata["history"])
-            history["validations"] = [Validation(**scored) for scored in history["validations"]]
+            history = History.of(json.loads(metadata["history"]))
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            return Checkpoint(History(**history), tensors)
+            return Checkpoint(history, tensors)
     except SafetensorError as error:
         logger.warning("Starting afresh: %s is damaged (%s)", path, error)
         return None

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Protocol
 
@@ -20,7 +21,7 @@ from ..transformer import Transformer
 from .batching import Batch, Batches, Pairs
 from .checkpoints import Checkpoint, fingerprint_of, load_checkpoint, save_checkpoint
 from .flat_weights import FlatWeights
-from .history import History, Validation, choose_updates, last_updates, out_of_patience
+from .history import History, Loss, Validation, choose_updates, last_updates, out_of_patience
 from .initialisation import initial_model
 from .learner import Learner
 from .optimizers import learning_rate
@@ -31,6 +32,8 @@ from .signals import StopSignals
 logger = logging.getLogger(__name__)
 
 REPORT_SECONDS = 2.0
+DEV_LOSSES = 10  # at least about this many points of the learning curve
+_LOSSES_PER_DEV_LOSS = 8
 
 
 class Interrupted(Exception):
@@ -76,7 +79,7 @@ def train(
     seed: int,
     *,
     parent: Transformer | None,
-    dev_bleu: Callable[[Transformer], float],
+    dev_scores: Callable[[Transformer], Mapping[str, float]],
     session: Session,
     report: Callable[[Progress], None],
     parent_may_win: bool = True,
@@ -102,7 +105,7 @@ def train(
             held_out,
             session,
             fingerprint,
-            lambda: dev_bleu(model),
+            lambda: dev_scores(model),
             report,
         ).complete(signals, score_start=parent is not None and parent_may_win)
         model.zero_grad()
@@ -165,7 +168,7 @@ class Run:
     dev: Batches
     session: Session
     fingerprint: str  # of all that a checkpoint must share with this training
-    dev_bleu: Callable[[], float]
+    dev_scores: Callable[[], Mapping[str, float]]  # `bleu`, and the metric that may select
     report: Callable[[Progress], None]
 
     def __post_init__(self) -> None:
@@ -212,6 +215,8 @@ class Run:
             if finished:
                 return
             self._update()
+            if self.ranks.leads:
+                self._record_loss()
             if self.ranks.leads and time.monotonic() - reported >= REPORT_SECONDS:
                 self._report(self._train_loss(), None)
                 reported = time.monotonic()
@@ -249,13 +254,11 @@ class Run:
         update, history = self.history.updates, self.history
         train_loss = self._train_loss() if update else None
         with signals.abandoning():
-            batches = map(self.dev.batch, range(len(self.dev)))
-            dev_loss = self._finite(self.learner.dev_loss(batches))
-            dev_bleu = self.dev_bleu()
+            dev_loss, scores = self._dev_loss(), dict(self.dev_scores())
         if signals.received:  # it is still due after the resume
             return
-        seconds = self.throughput.seconds()
-        validation = Validation(update, self.epoch, seconds, train_loss, dev_loss, dev_bleu)
+        seconds, bleu = self.throughput.seconds(), scores.pop("bleu")
+        validation = Validation(update, self.epoch, seconds, train_loss, dev_loss, bleu, scores)
         history.validations.append(validation)
         history.chosen_updates = choose_updates(history.validations, self.settings)
         needed = set(history.chosen_updates)
@@ -267,6 +270,23 @@ class Run:
         self.loss.zero_()
         self.tokens.zero_()
         self._report(dev_loss if train_loss is None else train_loss, validation)
+
+    def _record_loss(self) -> None:
+        history, update = self.history, self.history.updates
+        dev_every = min(self.validate_every, math.ceil(self.settings.updates / DEV_LOSSES))
+        validates = self._validation_due(False)
+        dev_due = update % dev_every == 0 and not validates
+        if not (validates or dev_due or update % math.ceil(dev_every / _LOSSES_PER_DEV_LOSS) == 0):
+            return
+        since = history.validations[-1].update if history.validations else 0
+        counted = list(takewhile(lambda point: point.update > since, reversed(history.losses)))
+        tokens = int(self.tokens) - sum(point.tokens for point in counted)
+        loss = self._finite(self.loss.item()) - sum(point.train * point.tokens for point in counted)
+        dev = self._dev_loss() if dev_due else None
+        history.losses.append(Loss(update, loss / tokens, tokens, dev))
+
+    def _dev_loss(self) -> float:
+        return self._finite(self.learner.dev_loss(map(self.dev.batch, range(len(self.dev)))))
 
     def _report(self, loss: float, validation: Validation | None) -> None:
         update = self.history.updates

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from stillhouse.config.metrics import OwnMetric
 from stillhouse.config.system import Decoding
 from stillhouse.config.tables import Table
 from stillhouse.corpora.settings import Corpus
@@ -46,6 +47,8 @@ class Config(Settings):
     """What is trained, by name."""
     decodings: dict[Name, Decoding] = Field(default_factory=dict)
     """How test sets are translated. Unset: `greedy`, `beam` (5) and `ensemble` (5 variations)."""
+    metrics: dict[Name, OwnMetric] = Field(default_factory=dict)
+    """Metrics of your own, by name. Each one scores every result."""
     tables: dict[Name, Table] = Field(default_factory=dict)
     """The comparison tables. Unset, one of quality and one of size and speed."""
     compute: Compute = Compute()

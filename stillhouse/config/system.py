@@ -143,8 +143,13 @@ class System(Settings):
     """In place of training: a finished model folder."""
     ensemble: Many[str] = ()
     """In place of training: systems or model folders that translate together."""
+    outputs: dict[str, str] = Field(default_factory=dict)
+    """In place of a model: files of translations made elsewhere, by set. A key is `test` or `dev`
+    for that set of `data`, or the name of another corpus for its test set."""
     best_of: str | None = None
     """In place of training: the teacher of whichever student of this grid is best on dev."""
+    select_by: str | None = None
+    """The dev metric of `best_of`. Unset, the one that picks its students' checkpoints."""
     over: Many[str] = ()
     """The students' axes that `best_of` chooses over. Unset, all of them."""
     grid: dict[str, Any] = Field(default_factory=dict)
@@ -164,7 +169,7 @@ class System(Settings):
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> "System":
-        _at_most_one(self, "parent", "folder", "ensemble", "best_of")
+        _at_most_one(self, "parent", "folder", "ensemble", "best_of", "outputs")
         if self.data is None and not (self.ensemble or self.best_of or self.folder):
             raise ValueError("set `data` to the name of a corpus")
         if len(self.ensemble) == 1:
@@ -173,11 +178,20 @@ class System(Settings):
 
     @property
     def trains(self) -> bool:
-        return not (self.folder or self.ensemble or self.best_of)
+        return not (self.folder or self.ensemble or self.best_of or self.outputs)
 
     @property
     def uses(self) -> tuple[Data, ...]:
         return (self.data, *self.helper) if self.data else ()
+
+    @property
+    def output_sets(self) -> dict[tuple[str, str], str]:
+        """The paths of `outputs`, by corpus and split."""
+        own = (self.data and self.data.corpus) or ""
+        return {
+            (own, key) if key in ("dev", "test") else (key, "test"): path
+            for key, path in self.outputs.items()
+        }
 
     @property
     def references(self) -> dict[str, str]:
@@ -210,7 +224,11 @@ CONDITIONAL: dict[str, tuple[Callable[[System], object], str]] = {
         ("transfer", "oversample", "domain_tags"), (lambda system: system.helper, "a `helper`")
     ),
     "fine_tuning": (lambda s: s.helper and s.transfer != "mxt", "`transfer: ft` or `mxft`"),
-    "over": (lambda system: system.best_of, "`best_of`"),
+    **dict.fromkeys(("over", "select_by"), (lambda system: system.best_of, "`best_of`")),
+    **dict.fromkeys(
+        ("seeds", "decodings", "test_sets", "score_on", "export"),
+        (lambda system: not system.outputs, "a system with a model"),
+    ),
     **{
         f"{stage}.consistency": (partial(_passes_differ, stage), "dropout or `permute`")
         for stage in STAGES

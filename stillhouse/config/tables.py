@@ -31,7 +31,6 @@ def _expecting(forms: str) -> WrapValidator:
     return WrapValidator(validate)
 
 
-MetricName = Literal[*MEASURES]  # type: ignore[valid-type]
 # A result meets a condition if each field has one of its values, and a filter if it meets any.
 Condition = dict[str, Labels]
 Filter = Annotated[list[Condition], BeforeValidator(as_list)]
@@ -90,10 +89,11 @@ class Table(Settings):
     """Levels of the rows: each a field, `metric`, or a mapping of headings to conditions."""
     columns: Levels = Field(default_factory=lambda: list[Level](["decoding"]))
     """The same for the columns. `metric` is their last level unless you place it."""
-    metrics: Annotated[list[MetricName], BeforeValidator(as_list)] = Field(
-        default_factory=lambda: ["bleu", "chrf"], min_length=1
+    metrics: Labels = Field(
+        default_factory=lambda: ["bleu", "chrf"],
+        min_length=1,
+        description=f"What the cells show: `{'`, `'.join(MEASURES)}`, or a metric of your own.",
     )
-    """What the cells show."""
     average: Labels = Field(default_factory=list)
     """Fields to average over. Seeds always are, unless `seed` is a level."""
     baseline: Baseline | None = None
@@ -112,7 +112,7 @@ class Table(Settings):
     """Decimals of the scores."""
     choices: bool = False
     """Add rows that name the teacher that was chosen for each column's students."""
-    published: dict[MetricName, Published] = Field(default_factory=dict)
+    published: dict[Label, Published] = Field(default_factory=dict)
     """Figures to show beside the cells, by metric."""
     note: Wording | None = None
     """A footnote of your own, such as the source of the published figures."""

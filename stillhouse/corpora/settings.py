@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from stillhouse.settings import Language, Settings
+from stillhouse.settings import Language, Many, Settings
 
 SPLITS = ("train", "dev", "test")
 
@@ -105,6 +105,8 @@ class Origin(Settings):
 
 
 class Corpus(Origin):
+    references: Many[str] = ()
+    """More references for the test set: text files with a line for each of its lines."""
     sample: int | None = Field(None, ge=1)
     """Keep this many training pairs, at random. A larger sample holds every smaller one."""
     skip: int = Field(0, ge=0)

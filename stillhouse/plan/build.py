@@ -9,7 +9,7 @@ from stillhouse.config.experiment import Config
 from stillhouse.config.system import DEFAULT_DECODINGS, Decoding
 from stillhouse.errors import UserError, error_context
 from stillhouse.files import user_path
-from stillhouse.plan import tables
+from stillhouse.plan import scores, tables
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Grids, Point
 from stillhouse.plan.leakage import without_seen_sentences
@@ -26,26 +26,34 @@ def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
     plan = Plan(config)
     points = Grids(config, metadata).points()
     corpora = Corpora(config, metadata, points)
+    scores.find_programs(plan, corpora)
     systems = Systems(plan, corpora)
     translations = systems.translations
     for point in points:
-        _publish(plan, translations, point)
-        plan.results += _results(systems, point)
+        if point.system.outputs:
+            plan.results += scores.given_results(point, corpora)
+        else:
+            _publish(plan, translations, point)
+            plan.results += _results(systems, point)
     for name, decoding in config.decodings.items():
         if decoding.seeds > max(len(translations.seeds(point)) for point in points):
             raise UserError(f"decodings.{name}.seeds: no system has that many. Add to `seeds`.")
     if not plan.results:
         raise UserError("systems: none is scored. Give one `data`, and a decoding that applies.")
     plan.results = without_seen_sentences(plan, plan.results)
+    plan.results = [scores.with_references(result, corpora) for result in plan.results]
     plan.studies = list(_studies(plan.results))
-    plan.tables = config.tables or tables.default_tables(plan.results)
+    plan.tables = config.tables or tables.default_tables(plan.results, list(config.metrics))
     for name, table in plan.tables.items():
         with error_context(f"tables.{name}"):
             if name == "scores":
                 raise UserError("`scores.csv` has that name. Choose another.")
+            scores.check_metrics(table, plan)
             tables.check(table, plan.results)
-    for step in [*plan.published.values(), *plan.scores(plan.results + plan.studies)]:
+    studied = (score for study in plan.studies for score in study.scores)
+    for step in [*plan.published.values(), *plan.scores(plan.results), *studied]:
         plan.add(step)
+    plan.sets = {name: read for name, read in corpora.sets.items() if read.key in plan.steps}
     _check_places(plan, metadata)
     cleaned = {step.key for step in plan.steps.values() if isinstance(step, Clean)}
     plan.cleaned = {n: corpora.clean(n) for n in config.corpora if corpora.clean(n).key in cleaned}
@@ -122,8 +130,8 @@ def _results(systems: Systems, point: Point) -> Iterator[Result]:
             joined = decoding.seeds > 1
             for seeds in [all_seeds[: decoding.seeds]] if joined else [(s,) for s in all_seeds]:
                 whole = translations.translation(point, seeds, decoding, corpus, split)
-                scores = _singly(whole) if decoding.separately else (_score(whole),)
-                result = Result(point.id, seeds, name, test_set, scores)
+                parts = _singly(whole) if decoding.separately else (_score(whole),)
+                result = Result(point.id, seeds, name, test_set, parts)
                 if teacher := point.teacher:
                     choice = systems.choices.get(
                         (teacher, translations.matching_seed(teacher, seeds[0]))
@@ -141,12 +149,14 @@ def _studies(results: list[Result]) -> Iterator[Result]:
     seen = set()
     for result in results:
         whole = result.scores[0].translation
-        if len(whole.variations) > 1 and len(whole.models) == 1 and result.system.name not in seen:
+        joined = len(whole.variations) > 1 and len(whole.models) == 1
+        if isinstance(whole, Translate) and joined and result.system.name not in seen:
             seen.add(result.system.name)
             sizes = range(2, len(whole.variations) + 1)
             nested = [_score(replace(whole, variations=whole.variations[:n])) for n in sizes]
             for score in (*_singly(whole), *nested):
-                yield replace(result, scores=(replace(score, overlap=result.scores[0].overlap),))
+                alike = replace(result.scores[0], label=score.label, translation=score.translation)
+                yield replace(result, scores=(alike,))
 
 
 def _singly(whole: Translate) -> tuple[Score, ...]:

@@ -111,6 +111,9 @@ def helpers_dev(point: Point, config: Config) -> str:
 def _sets_needed(point: Point, config: Config) -> Iterable[tuple[str, str, str]]:
     """Corpus, split, and the key that asks for it."""
     system = point.system
+    if system.outputs:
+        yield from ((name, split, "outputs") for name, split in system.output_sets)
+        return
     for index, use in enumerate(system.uses):
         assert use.corpus
         key = "helper" if index else "data"

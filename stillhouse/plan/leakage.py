@@ -32,7 +32,7 @@ def without_seen_sentences(plan: Plan, results: list[Result]) -> list[Result]:
         place = translation.corpus.key, translation.split
         sets[place] = translation.corpus, translation.split
         models.setdefault(place, []).extend(translation.models)
-    overlaps = {place: _overlap(plan, *sets[place], models[place]) for place in sets}
+    overlaps = {place: overlap_of(plan, *sets[place], models[place]) for place in sets}
 
     def checked(result: Result) -> Result:
         first = result.scores[0].translation
@@ -43,7 +43,7 @@ def without_seen_sentences(plan: Plan, results: list[Result]) -> list[Result]:
     return list(map(checked, results))
 
 
-def _overlap(plan: Plan, corpus: Read, split: str, models: list[Step]) -> Overlap | None:
+def overlap_of(plan: Plan, corpus: Read, split: str, models: list[Step]) -> Overlap | None:
     def may_hold_it(step: Clean | Distil | Import) -> bool:
         if isinstance(step, Import):
             return True

@@ -6,10 +6,11 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from stillhouse.corpora.datasets import splits_of
 from stillhouse.files import digest
 from stillhouse.plan.leakage import learned_from
 from stillhouse.plan.plan import Plan, Result
-from stillhouse.plan.steps import Step, Translate
+from stillhouse.plan.steps import Export, Step
 from stillhouse.plan.tables import select
 
 
@@ -31,7 +32,9 @@ def outputs_of(plan: Plan) -> dict[str, Output]:
         name: str, script: str, results: Sequence[Result], settings: str, files: list[str]
     ) -> Output:
         rows = [(r.system.name, r.system.axes, r.decoding, r.test_set, r.teacher) for r in results]
-        return Output(name, script, plan.scores(results), [settings, rows], files)
+        steps = [*plan.scores(results), *_behind_notes(results)]
+        own = {name: repr(plan.known_metrics[name]) for name in plan.config.metrics}
+        return Output(name, script, steps, [settings, rows, own], files)
 
     outputs = [
         Output(name, "publish", [step, *_learned(name, step)])
@@ -40,6 +43,9 @@ def outputs_of(plan: Plan) -> dict[str, Output]:
     outputs.append(
         of_results("tables/scores.csv", "scores", plan.results, "", list(translation_files(plan)))
     )
+    for corpus, step in plan.sets.items():
+        first, *others = files = set_files(plan, corpus)
+        outputs.append(Output(first, "sets", [step], files, others))
     for name, table in plan.tables.items():
         results = select(table, plan.results)
         settings, files = table.model_dump_json(), [f"tables/{name}.tex", f"tables/{name}.csv"]
@@ -49,14 +55,27 @@ def outputs_of(plan: Plan) -> dict[str, Output]:
     return {output.name: output for output in outputs}
 
 
-def translation_files(plan: Plan) -> dict[str, Translate]:
-    files = {}
+def translation_files(plan: Plan) -> dict[str, Step]:
+    files: dict[str, Step] = {}
     for result in plan.results:
         for number, score in enumerate(result.scores, 1):
             part = f".{number}" if len(result.scores) > 1 else ""
             name = f"translations/{result.place}/{result.test_set}.{result.decoding}{part}.txt"
             files[name] = score.translation
     return files
+
+
+def set_files(plan: Plan, corpus: str) -> list[str]:
+    step = plan.sets[corpus]
+    splits = [name for name in ("test", "dev") if name in (*splits_of(step.origin), *step.draws)]
+    return [f"corpora/{corpus}/{split}.{code}" for split in splits for code in step.languages]
+
+
+def _behind_notes(results: Sequence[Result]) -> list[Step]:
+    """A table says what picked their checkpoints and teachers."""
+    models = (model for result in results for model in result.scores[0].translation.models)
+    stages = [model.model if isinstance(model, Export) else model for model in models]
+    return [*stages, *(result.choice.step for result in results if result.choice)]
 
 
 def _learned(name: str, step: Step) -> Sequence[Step]:

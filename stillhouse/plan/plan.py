@@ -1,16 +1,19 @@
 """A planned experiment: its steps, and the names that people know their results by."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from stillhouse.config.experiment import Config
 from stillhouse.config.tables import Table
-from stillhouse.evaluation.metrics import METRICS, STANDARD
+from stillhouse.evaluation.metrics import MEASURES, METRICS, STANDARD
+from stillhouse.evaluation.metrics.base import Measure, Metric
 from stillhouse.files import user_path
 from stillhouse.plan.steps import (
     Choose,
     Clean,
+    CommandScore,
     Distil,
     LocalFile,
     Model,
@@ -82,6 +85,7 @@ class Plan:
     config: Config
     steps: dict[str, Step] = field(default_factory=dict)  # by key, inputs first
     read: dict[str, Read] = field(default_factory=dict)  # by corpus
+    sets: dict[str, Read] = field(default_factory=dict)  # the dev and test sets, by corpus
     cleaned: dict[str, Clean] = field(default_factory=dict)
     trained: list[Trained] = field(default_factory=list)
     distilled: list[Distilled] = field(default_factory=list)
@@ -90,6 +94,7 @@ class Plan:
     # Scored for the report alone: each variation by itself, and ensembles of 2, 3, .. of them.
     studies: list[Result] = field(default_factory=list)
     tables: dict[str, Table] = field(default_factory=dict)
+    programs: dict[str, tuple[LocalFile, ...]] = field(default_factory=dict)  # by own metric
     published: dict[str, Model | Distil] = field(default_factory=dict)  # by path under the output
 
     @property
@@ -104,12 +109,29 @@ class Plan:
     def metrics(self) -> list[str]:
         """The scores that every result gets."""
         shown = {name for table in self.config.tables.values() for name in table.metrics}
-        return [name for name in METRICS if name in STANDARD or name in shown]
+        wanted = {*STANDARD, *shown, *self.config.metrics}
+        return [name for name in self.known_metrics if name in wanted]
+
+    @cached_property
+    def known_metrics(self) -> dict[str, Metric]:
+        return METRICS | {name: own.metric(name) for name, own in self.config.metrics.items()}
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        return {**MEASURES, **self.known_metrics}
 
     def scores(self, results: Iterable[Result]) -> list[Score]:
         extra = [name for name in self.metrics if name not in STANDARD]
         standard = [score for result in results for score in result.scores]
-        return standard + [score.under(name) for score in standard for name in extra]
+        return standard + [self.under(score, name) for score in standard for name in extra]
+
+    def under(self, score: Score, metric: str) -> Score:
+        """The step that scores the same translation with that metric."""
+        if metric not in self.config.metrics:
+            return score if metric in score.metrics else replace(score, metric=metric)
+        command, programs = self.config.metrics[metric].command, self.programs[metric]
+        same = score.label, score.translation, metric, score.overlap, score.references
+        return CommandScore(*same, command, programs)
 
     def folder(self, step: Step) -> Path:
         return self.work / step.kind() / step.key

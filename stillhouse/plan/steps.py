@@ -16,7 +16,7 @@ from stillhouse.backends.folder import Direction
 from stillhouse.corpora.settings import Cleaning, Origin
 from stillhouse.evaluation.metrics import STANDARD
 from stillhouse.files import digest
-from stillhouse.model.settings import Architecture, Permutation, Search, Training
+from stillhouse.model.settings import Architecture, Permutation, Search, Training, stored
 from stillhouse.text.settings import Text
 
 Languages = tuple[str, str]
@@ -175,8 +175,8 @@ class Train(Step):
     """One stage: a model folder, with `history.json` beside the model's own files.
 
     The history is {hardware, threads, seconds, updates, chosen_updates: [..], validations:
-    [{update, epoch, seconds, train_loss, dev_loss, dev_bleu}], settings}. A stage with a parent has
-    a validation at update 0, whose `train_loss` is null.
+    [{update, epoch, seconds, train_loss, dev_loss, dev_bleu, dev_scores}], settings, losses}. A
+    stage with a parent has a validation at update 0, whose `train_loss` is null.
     """
 
     vocabulary: "Bpe | Import"
@@ -204,10 +204,15 @@ class Import(Step):
 
 
 class Choose(Step):
-    """The winning teacher's model folder, with `choice.json`: {winner: index, dev_bleu: [..]}."""
+    """The winning teacher's model folder, with `choice.json`.
+
+    That is {winner: index, metric, dev_<metric>: [..], why}. `why` says why it is not BLEU.
+    """
 
     teachers: tuple["Train | Import", ...]
     student_scores: tuple["Score", ...]  # on dev, one for each teacher
+    metric: str | None = None  # None for BLEU, or chrF where that means little
+    lowest: Literal[True] | None = None  # the lowest score wins
 
 
 class Export(Step):
@@ -241,6 +246,20 @@ class Translate(Step):
     def languages(self) -> Languages:
         source, target = self.corpus.languages
         return (target, source) if self.backward else (source, target)
+
+
+class ImportText(Step):
+    """`translations.txt`: a user's translations of a set, to be scored or as a reference."""
+
+    file: LocalFile
+    corpus: Read
+    split: str
+    models: ClassVar[tuple[Model, ...]] = ()
+    variations: ClassVar[tuple[int, ...]] = (0,)
+
+    @classmethod
+    def kind(cls) -> str:
+        return "import_text"
 
 
 class Distil(FromCorpus):
@@ -293,17 +312,26 @@ class Overlap(Step):
 class Score(Step):
     """`score.json`, and the sentence statistics that intervals and paired tests need."""
 
-    translation: Translate
+    translation: Translate | ImportText
     metric: str | None = None  # None for the standard ones, which share a step
     overlap: Overlap | None = None
+    references: tuple[ImportText, ...] | None = None  # beside the set's own
+    version = 2
 
     @property
     def metrics(self) -> tuple[str, ...]:
         return (self.metric,) if self.metric else STANDARD
 
-    def under(self, metric: str) -> "Score":
-        """The step that scores the same translation with that metric."""
-        return self if metric in self.metrics else replace(self, metric=metric)
+
+class CommandScore(Score):
+    """The same files, for a metric of the user's own."""
+
+    command: str = ""
+    programs: tuple[LocalFile, ...] = ()  # the command's own files
+
+    @classmethod
+    def kind(cls) -> str:
+        return "command_score"
 
 
 def _keyed_values(record: Any) -> dict[str, Any]:
@@ -314,7 +342,8 @@ def _keyed_values(record: Any) -> dict[str, Any]:
 
 def _plain_fields(record: Any) -> dict[str, Any]:
     # Unset values are left out, so that a new optional setting renames no finished step.
-    return {name: _plain(v) for name, v in _keyed_values(record).items() if v is not None}
+    values = _keyed_values(record).items()
+    return {name: stored(name, _plain(value)) for name, value in values if value is not None}
 
 
 def _plain(value: Any) -> Any:

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from functools import cache
 
+from stillhouse.config.load import suggest
 from stillhouse.config.system import Decoding
 from stillhouse.model import permutation as orders
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.distillation import Distillation
 from stillhouse.plan.grids import Point
+from stillhouse.plan.leakage import overlap_of
 from stillhouse.plan.plan import Choice, Plan, Trained
 from stillhouse.plan.stages import plan_stages
 from stillhouse.plan.start import ModelSpec
@@ -33,6 +35,12 @@ class Systems:
         return self.spec(other, self.translations.matching_seed(other, seed))
 
     def _build(self, point: Point, seed: int) -> ModelSpec:
+        if point.system.outputs:
+            raise point.error(
+                "outputs",
+                "another system needs its model, and it has none. To learn from translations "
+                "that were made elsewhere, set `translations` in that system's `data`.",
+            )
         if point.system.folder:
             return self._import(point, point.system.folder)
         if point.system.ensemble:
@@ -63,12 +71,11 @@ class Systems:
         return replace(members[0], models=models, variations=variations, both_ways=stages)
 
     def _choose(self, point: Point, seed: int) -> ModelSpec:
-        teachers, specs, scores = [], [], []
+        teachers, specs, dev = [], [], []
         for student in point.candidates:
             assert student.teacher and student.system.data and student.system.data.corpus
             at, corpus = self.translations.matching_seed(student, seed), student.system.data.corpus
-            greedy = self.translations.translation(student, [at], Decoding(beam=1), corpus, "dev")
-            scores.append(Score(greedy.label, greedy))
+            dev.append(self.translations.translation(student, [at], Decoding(1), corpus, "dev"))
             teachers.append(student.teacher.id)
             specs.append(
                 self.spec(student.teacher, self.translations.matching_seed(student.teacher, at))
@@ -76,7 +83,14 @@ class Systems:
         models = tuple(m for each in specs for m in each.models if isinstance(m, Train | Import))
         if len(models) != len(specs):
             raise point.error("best_of", "each student's teacher must be a single model.")
-        step = Choose(f"{point.id.name}, seed {seed}", models, tuple(scores))
+        students = [model for translation in dev for model in translation.models]
+        overlap = overlap_of(self.plan, self.corpora.sets[corpus], "dev", [*students])
+        metric = self._selection_metric(point)
+        scores = [self.plan.under(Score(t.label, t, None, overlap), metric or "bleu") for t in dev]
+        lowest = bool(metric and not self.plan.known_metrics[metric].higher_is_better)
+        step = Choose(
+            f"{point.id.name}, seed {seed}", models, tuple(scores), metric, lowest or None
+        )
         axes = dict.fromkeys(axis for teacher in teachers for axis in teacher.axes)
         over = tuple(axis for axis in axes if len({t.axes.get(axis) for t in teachers}) > 1)
         self.choices[point, seed] = Choice(point.id, seed, step, tuple(teachers), over)
@@ -89,6 +103,13 @@ class Systems:
             vocabulary=None,
             both_ways=(),
         )
+
+    def _selection_metric(self, point: Point) -> str | None:
+        known, own = self.plan.known_metrics, point.system.select_by
+        if own and own not in ("auto", *known):
+            raise point.error("select_by", f"no score is called `{own}`. {suggest(own, known)}")
+        name = own or point.candidates[0].system.training.select_by
+        return name if name in known else None
 
     def _train(self, point: Point, seed: int) -> ModelSpec:
         system = point.system

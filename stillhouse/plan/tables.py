@@ -98,7 +98,7 @@ def is_baseline(table: Table, members: Sequence[Result]) -> bool:
     return bool(condition) and all(meets(fields_of(r), condition or {}) for r in members)
 
 
-def default_tables(results: Sequence[Result]) -> dict[str, Table]:
+def default_tables(results: Sequence[Result], own_metrics: Sequence[str] = ()) -> dict[str, Table]:
     systems = [result.system.name for result in results]
     decodings = list(dict.fromkeys(r.decoding for r in results if not _is_exported(r)))
     by_test_set = ["test_set"] if len({result.test_set for result in results}) > 1 else []
@@ -108,6 +108,7 @@ def default_tables(results: Sequence[Result]) -> dict[str, Table]:
         "where": {"decoding": decodings} if decodings else {},
         "rows": [*by_test_set, *([METRIC, "system"] if side_by_side else ["system", "decoding"])],
         "columns": ["decoding"] if side_by_side else [],
+        "metrics": ["bleu", "chrf", *own_metrics],
         "best": "table",
         "baseline": "baseline" if "baseline" in systems else systems[0],
     }
@@ -115,7 +116,7 @@ def default_tables(results: Sequence[Result]) -> dict[str, Table]:
         "title": "Size, speed and quality",
         "rows": [*by_test_set, "system", "decoding"],
         "columns": [],
-        "metrics": ["parameters", "size", "decode_seconds", "bleu"],
+        "metrics": ["parameters", "size", "decode_seconds", "bleu", "chrf"],
         "interval": False,
     }
     return {"main": Table.model_validate(main), "cost": Table.model_validate(cost)}

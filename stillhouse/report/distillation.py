@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from stillhouse.evaluation.metrics.base import Metric
 from stillhouse.files import read_json
 from stillhouse.plan.plan import Choice, Distilled, Plan, Result, SystemId
 from stillhouse.report.measurements import Measurements, corpus_of
-from stillhouse.report.summaries import Summary, grouped
+from stillhouse.report.summaries import Difference, Summary, best, compare, grouped
 
 # A distilled corpus that reaches either is little more than the original.
 COPY_BLEU, COPY_SHARE = 90, 0.75
@@ -38,20 +39,22 @@ class Gap:
     student: Summary
     teacher: str
     teacher_decoding: str
-    teacher_bleu: float
+    difference: Difference  # the student's score less the teacher's
     smaller: float  # how many times
     faster: float | None  # unless they were timed on different machines
 
     @property
-    def bleu(self) -> float:
-        return self.student.bleu - self.teacher_bleu
+    def teacher_score(self) -> float:
+        return self.student.score - self.difference.value
 
 
 @dataclass(frozen=True)
 class TeacherSelection:
     choice: Choice
     winner: SystemId
-    dev_bleu: list[float]
+    metric: Metric
+    dev_scores: list[float]
+    why_not_bleu: str | None
 
 
 def read_closeness(plan: Plan, summaries: Sequence[Summary]) -> list[Closeness]:
@@ -66,15 +69,13 @@ def read_closeness(plan: Plan, summaries: Sequence[Summary]) -> list[Closeness]:
 
 
 def read_selections(measurements: Measurements) -> list[TeacherSelection]:
-    plan = measurements.plan
-    return [
-        TeacherSelection(
-            choice,
-            measurements.winner(choice),
-            read_json(plan.folder(choice.step) / "choice.json")["dev_bleu"],
-        )
-        for choice in plan.choices
-    ]
+    selections = []
+    for choice in measurements.plan.choices:
+        outcome = measurements.record(choice.step, "choice.json")
+        metric = measurements.metrics[outcome.get("metric", "bleu")]
+        winner, scores = measurements.winner(choice), outcome[f"dev_{metric.name}"]
+        selections.append(TeacherSelection(choice, winner, metric, scores, outcome.get("why")))
+    return selections
 
 
 def gaps(summaries: Sequence[Summary], measurements: Measurements) -> list[Gap]:
@@ -84,17 +85,17 @@ def gaps(summaries: Sequence[Summary], measurements: Measurements) -> list[Gap]:
     def teacher_of(result: Result) -> Summary | None:
         names = [result.teacher, result.choice and measurements.winner(result.choice).name]
         own = [s for name in names if name for s in scored.get((name, result.test_set), [])]
-        return max(own, key=lambda summary: summary.bleu, default=None)
+        return best(own) if own else None
 
     rows = []
     for student in summaries:
         # Each seed may have chosen another teacher.
         if teachers := list(filter(None, map(teacher_of, student.results))):
-            rows.append(_gap(student, teachers))
+            rows.append(_gap(student, teachers, measurements))
     return rows
 
 
-def _gap(student: Summary, teachers: Sequence[Summary]) -> Gap:
+def _gap(student: Summary, teachers: Sequence[Summary], measurements: Measurements) -> Gap:
     def ratio(metric: str) -> float:
         return fmean(teacher.values[metric] for teacher in teachers) / student.values[metric]
 
@@ -103,9 +104,20 @@ def _gap(student: Summary, teachers: Sequence[Summary]) -> Gap:
         student=student,
         teacher=", ".join(dict.fromkeys(teacher.first.system.name for teacher in teachers)),
         teacher_decoding=", ".join(dict.fromkeys(teacher.first.decoding for teacher in teachers)),
-        teacher_bleu=fmean(teacher.bleu for teacher in teachers),
+        difference=compare(measurements, student, _runs(student, teachers)),
         smaller=ratio("size"),
         faster=ratio("decode_seconds")
         if one_machine and student.values["decode_seconds"]
         else None,
     )
+
+
+def _runs(student: Summary, teachers: Sequence[Summary]) -> list[Result]:
+    """The one teacher's seeds or, where each seed chose its own, those that were chosen."""
+    if all(teacher is teachers[0] for teacher in teachers):
+        return teachers[0].results
+    chosen = (
+        next((run for run in teacher.results if run.seeds == own.seeds), teacher.first)
+        for own, teacher in zip(student.results, teachers, strict=False)
+    )
+    return list({run.scores[0].key: run for run in chosen}.values())

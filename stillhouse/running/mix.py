@@ -7,6 +7,7 @@ from typing import Any
 
 from stillhouse.files import digest
 from stillhouse.model.sequences import SPECIAL_IDS, Sequences
+from stillhouse.model.settings import stored
 from stillhouse.model.training.batching import Pairs
 from stillhouse.model.training.resolved import resolve
 from stillhouse.plan.plan import Plan
@@ -27,7 +28,7 @@ def resolved_settings(plan: Plan, step: Step) -> dict[str, Any] | None:
     if not isinstance(step, Train):
         return None
     settings, _ = resolve(step.training, load_mix(plan, step), step.seed, bool(step.parent))
-    return {name: value for name, value in asdict(settings).items() if value is not None}
+    return {key: stored(key, value) for key, value in asdict(settings).items() if value is not None}
 
 
 @cache

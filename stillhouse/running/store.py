@@ -17,6 +17,8 @@ from pathlib import Path
 from typing import Any
 
 from stillhouse.files import digest, read_json, sha256, write_if_changed, write_json
+from stillhouse.model.settings import LEAST_BLEU, Training, stored
+from stillhouse.model.training.history import History, choose_updates
 from stillhouse.plan.plan import DONE, RECORD, Plan
 from stillhouse.plan.steps import Step
 from stillhouse.running.mix import resolved_settings, rules_digest
@@ -212,11 +214,22 @@ class Store:
         elif definition["kind"] in ("clean", "distil", "tokenise"):
             languages = getattr(self.record(definition["corpus"]), "languages", None)
         elif definition["kind"] == "train":
-            settings = read_json(folder / "history.json")["settings"]
-            resolved = {name: value for name, value in settings.items() if value is not None}
+            history = History.of(read_json(folder / "history.json"))
+            resolved = {key: value for key, value in history.settings.items() if value is not None}
+            if _low_bleu_decided(history):
+                resolved["select_by"] = stored("select_by", "bleu")
         identity, files = self.identity(definition, resolved), own_files(folder)
         known = self.digests(inputs), languages, resolved
         return Record(label, definition, files, *known, identity=identity, software=VERSION_0_1)
+
+
+def _low_bleu_decided(history: History) -> bool:
+    """Whether a BLEU too low to mean anything overruled dev loss. chrF now decides there."""
+    validations, settings = history.validations, history.settings
+    if settings["select_by"] != "bleu" or max(v.dev_bleu for v in validations) >= LEAST_BLEU:
+        return False
+    by_loss = choose_updates(validations, Training(select_by="loss", average=settings["average"]))
+    return history.updates < settings["updates"] or history.chosen_updates != by_loss
 
 
 def software() -> dict[str, str]:

@@ -4,6 +4,7 @@ import logging
 import sys
 from contextlib import closing
 from dataclasses import asdict
+from functools import partial
 
 import torch
 
@@ -20,7 +21,7 @@ from stillhouse.running.locks import lock
 from stillhouse.running.mix import load_mix
 from stillhouse.text.vocabulary import Vocabulary
 from stillhouse.training.progress import ProgressLog
-from stillhouse.training.validation import DevSet
+from stillhouse.training.validation import DevSet, selecting_on
 
 
 def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> None:
@@ -41,6 +42,7 @@ def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> No
     first = choose_variations(job.out, settings, 1)
     member = MemberModel(job.out, settings, vocabulary, step.directions[0], first)
     dev = DevSet(job.dev_pairs(step), member, device)
+    training = selecting_on(dev.pairs, step.training)
     session = Session(device, job.state, job.state.name, 60 * job.plan.config.compute.save_minutes)
     # A rank can outlive the job that holds the step's lock, so it has one of its own.
     with (
@@ -51,13 +53,13 @@ def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> No
             model, history = train(
                 step.architecture,
                 (len(vocabulary.source), len(vocabulary.target)),
-                step.training,
+                training,
                 step.permutation,
                 mix,
                 dev.encoded(),
                 step.seed,
                 parent=load_model(job.folder(step.parent))[0] if step.parent else None,
-                dev_bleu=dev.bleu,
+                dev_scores=partial(dev.scores, select_by=training.select_by),
                 session=session,
                 report=report,
                 parent_may_win=parent is not None and _knows_orders(parent, settings),

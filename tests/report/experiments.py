@@ -1,15 +1,16 @@
 """Real plans whose steps' files are generated, so that tables need no training."""
 
 import random
+import shutil
 
 from ruamel.yaml import YAML
 
 from stillhouse.config.experiment import Config
-from stillhouse.evaluation.metrics import METRICS
-from stillhouse.evaluation.scoring import read_sentences, write_score
+from stillhouse.evaluation.scoring import write_score
 from stillhouse.files import write_json, write_lines
 from stillhouse.plan import steps
 from stillhouse.plan.build import build_plan
+from stillhouse.report.measurements import sentences_of
 
 WORDS = "the a red old small cat dog bird sees finds likes near under house river today".split()  # noqa: SIM905
 CORPORA = """
@@ -37,21 +38,25 @@ def planned(text, output="results"):
     return build_plan(Config.model_validate({**raw, "output": str(output)}))
 
 
-def finished(text, output, lines=30):
+def finished(text, output, lines=30, references=None):
     """Deeper decoders translate better and more slowly; each translation has its own errors."""
     plan = planned(text, output)
-    references = sentences(lines)
+    references = references or sentences(lines)
     for step in plan.steps.values():
         folder = plan.folder(step)
         folder.mkdir(parents=True)
+        write_json(folder / "step.json", {"version": step.version, "software": {"numpy": "2.0"}})
         match step:
             case steps.Read():
                 for split in ("dev", "test"):
-                    write_lines(folder / f"{split}.{step.languages[0]}", sentences(lines, seed=1))
+                    write_lines(
+                        folder / f"{split}.{step.languages[0]}", sentences(len(references), 1)
+                    )
                     write_lines(folder / f"{split}.{step.languages[1]}", references)
             case steps.Clean() | steps.Distil():
                 counts = {"read": 1200, "kept": 1150, "dropped": {"too long": 8, "repeated": 42}}
                 write_json(folder / "cleaning.json", counts)
+                write_lines(folder / f"train.{step.languages[1]}", references[: lines // 3])
                 write_json(folder / "closeness.json", {"pairs": 1150, "bleu": 49, "identical": 0.1})
             case steps.Bpe():
                 write_json(folder / "vocabulary.json", {"text": {"merges": 4321}})
@@ -61,6 +66,10 @@ def finished(text, output, lines=30):
                 write_json(folder / "choice.json", {"winner": 1, "dev_bleu": [20.5, 22.5, 9, 9]})
             case steps.Translate():
                 _translate(step, folder, references)
+            case steps.Overlap():
+                write_json(folder / "overlap.json", {"excluded": [0, 2], "unknown": []})
+            case steps.ImportText():
+                shutil.copy(step.file.path, folder / "translations.txt")
             case steps.Score():
                 rescore(plan, step)
     return plan
@@ -69,7 +78,8 @@ def finished(text, output, lines=30):
 def history(dev_bleu, has_parent):
     updates = [100 * (index + (not has_parent)) for index in range(len(dev_bleu))]
     validations = [
-        {"update": update, "dev_bleu": bleu, "dev_loss": 6 - bleu / 10}
+        {"update": update, "epoch": 1, "seconds": 1, "dev_bleu": bleu, "dev_loss": 6 - bleu / 10}
+        | {"train_loss": 4 + 2 / (1 + update / 100) if update else None}
         for update, bleu in zip(updates, dev_bleu, strict=True)
     ]
     return {
@@ -81,10 +91,8 @@ def history(dev_bleu, has_parent):
 
 
 def rescore(plan, score):
-    translation = score.translation
-    sides = plan.sides(translation.corpus, translation.split)
-    lines = read_sentences(plan.folder(translation), sides, translation.corpus.languages)
-    write_score(lines, [METRICS[name] for name in score.metrics], plan.folder(score))
+    metrics = [plan.known_metrics[name] for name in score.metrics]
+    write_score(sentences_of(plan, score), metrics, plan.folder(score))
 
 
 def _translate(step, folder, references):
@@ -94,6 +102,7 @@ def _translate(step, folder, references):
     write_lines(folder / "translations.txt", garbled(references, 0.6 / (layers + 0.5), step.key))
     orders = [{"encoder": [n, 9], "decoder": [9, n]} for n in step.variations]
     decoding = {
+        "lines": len(references),
         "seconds": layers * step.search.beam * len(step.variations) / (8 if exported else 2),
         "hardware": "Test CPU",
         "threads": 2,

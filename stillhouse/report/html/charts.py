@@ -12,22 +12,31 @@ from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#999933")
-MUTED = "#66707a"
+MUTED, RULE, GRID, PAPER = "#5b6570", "#b9c0c7", "#edf0f2", "#ffffff"
+# Matplotlib's markers, and the characters that look like them.
+MARKERS = {"o": "●", "s": "■", "^": "▲", "D": "◆", "v": "▼", "P": "✚", "X": "✖", "*": "★"}
+# The page's style sheet gives these other values in dark mode.
+_VARIABLES = {MUTED: "muted", RULE: "line", GRID: "grid", PAPER: "paper"}
+_VARIABLES |= {colour: f"series{number}" for number, colour in enumerate(COLOURS, 1)}
+_PANEL_INCHES = (3.5, 2.7)  # about a phone's width, so that its text keeps its size there
 _STYLE = {
     "svg.fonttype": "none",  # the browser draws the text, in any script
     "text.parse_math": False,
     "font.size": 9,
+    "figure.facecolor": "none",
+    "axes.facecolor": "none",
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": "#b9c0c7",
+    "axes.edgecolor": RULE,
     "axes.labelcolor": MUTED,
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
-    "grid.color": "#edf0f2",
+    "grid.color": GRID,
+    "text.color": MUTED,
     "xtick.color": MUTED,
     "ytick.color": MUTED,
-    "lines.linewidth": 1.6,
+    "lines.linewidth": 1.5,
 }
 
 
@@ -39,31 +48,49 @@ class Key:
     colour: str = MUTED
     symbol: str = "●"
 
+    @property
+    def css(self) -> str:
+        return _themed(self.colour)
+
+
+@dataclass(frozen=True)
+class Panel:
+    description: str
+    svg: Markup
+
 
 @dataclass(frozen=True)
 class Chart:
     title: str
-    svg: Markup
+    panels: Sequence[Panel]
     legend: Sequence[Key]
 
 
 def chart(title: str, panels: Sequence[Callable[[Axes], None]], legend: Sequence[Key]) -> Chart:
-    """Draws the panels side by side."""
+    """Each panel is a picture of its own, so that a narrow page can stack them."""
+    return Chart(title, [_panel(f"{title} {n}", draw) for n, draw in enumerate(panels)], legend)
+
+
+def _panel(name: str, draw: Callable[[Axes], None]) -> Panel:
     # The salt keeps ids apart within the page, and the same from run to run.
-    style = {**_STYLE, "svg.hashsalt": title}
+    style = {**_STYLE, "svg.hashsalt": name}
     with matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=(5.2 * len(panels), 3.3), layout="constrained")
-        for draw, axes in zip(
-            panels, figure.subplots(1, len(panels), squeeze=False)[0], strict=True
-        ):
-            draw(axes)
+        figure = Figure(figsize=_PANEL_INCHES, layout="constrained")
+        draw(axes := figure.subplots())
         text = io.StringIO()
         figure.savefig(
             text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Type", "Format"))
         )
     svg = text.getvalue()
-    return Chart(title, Markup(svg[svg.index("<svg") :]), legend)
+    description = f"{axes.get_ylabel()} against {axes.get_xlabel().lower()}"
+    return Panel(description, Markup(_themed(svg[svg.index("<svg") :])))
+
+
+def _themed(text: str) -> str:
+    for colour, variable in _VARIABLES.items():
+        text = text.replace(colour, f"var(--{variable})")
+    return text
 
 
 def sparkline(xs: Sequence[float], ys: Sequence[float]) -> str:

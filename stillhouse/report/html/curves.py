@@ -1,44 +1,84 @@
 """How each stage of training went."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
-from stillhouse.files import read_json
-from stillhouse.plan.plan import Plan, Trained
+from stillhouse.evaluation.metrics import METRICS
+from stillhouse.model.training.history import History
+from stillhouse.plan.plan import Trained
 from stillhouse.plan.steps import Train
-from stillhouse.report.html.charts import COLOURS, Chart, Key, chart, sparkline
-from stillhouse.report.measurements import Machine
+from stillhouse.report.html.charts import COLOURS, MARKERS, Chart, Key, chart, sparkline
+from stillhouse.report.measurements import Machine, Measurements
 from stillhouse.report.summaries import grouped
 
-MOST_CHARTS = 6
+MOST_CHARTS, MOST_POINTS = 6, 200
+OVERFITTED_RISE = 0.05  # of the dev loss, from its lowest to the end
+IMPROVING_FALL = 0.01  # of the dev loss, in the last fifth of the updates
+
+Curve = dict[int, float]  # by update
 
 
 @dataclass(frozen=True)
 class Stage:
     step: Train
     machine: Machine
-    seconds: float
-    updates: int
-    chosen_updates: list[int]
-    validated_at: list[int]
-    dev_bleu: list[float]
-    dev_loss: list[float]
+    history: History
 
     @property
-    def parent_bleu(self) -> float | None:
-        return self.dev_bleu[0] if self.step.parent and self.validated_at[:1] == [0] else None
+    def metric(self) -> str:
+        """The dev score that is shown: the one that picked the checkpoint, unless loss did."""
+        return "bleu" if self.history.selected_by == "loss" else self.history.selected_by
+
+    @property
+    def label(self) -> str:
+        return METRICS[self.metric].label
+
+    def scores(self, metric: str) -> Curve:
+        return {each.update: each.score(metric) for each in self.history.validations}
+
+    @property
+    def best(self) -> float:
+        return max(self.scores(self.metric).values(), key=METRICS[self.metric].merit)
+
+    @property
+    def parent_score(self) -> float | None:
+        return self.scores(self.metric).get(0)
+
+    @property
+    def train_loss(self) -> Curve:
+        curve = {each.update: each.train for each in self.history.losses}
+        coarse = {v.update: v.train_loss for v in self.history.validations if v.train_loss}
+        return curve or coarse
+
+    @property
+    def dev_loss(self) -> Curve:
+        between = {each.update: each.dev for each in self.history.losses if each.dev}
+        return dict(sorted((between | self.scores("loss")).items()))
 
     @property
     def only_got_worse(self) -> bool:
         """No dev score beat the parent's, so its weights were kept."""
-        return self.chosen_updates == [0]
+        return self.history.chosen_updates == [0]
+
+    @property
+    def flag(self) -> str | None:
+        losses, updates = self.dev_loss, self.history.updates
+        last, lowest = losses[max(losses)], min(losses.values())
+        if self.only_got_worse:
+            return "only got worse"
+        if last > (1 + OVERFITTED_RISE) * lowest:
+            return "overfitted"
+        earlier = [loss for update, loss in losses.items() if update <= 0.8 * updates]
+        improving = earlier and last < (1 - IMPROVING_FALL) * min(earlier)
+        return "still improving" if improving and updates in self.history.chosen_updates else None
 
     @property
     def sparkline(self) -> str:
-        return sparkline(self.validated_at, self.dev_bleu)
+        return sparkline(list(self.dev_loss), list(self.dev_loss.values()))
 
 
 @dataclass(frozen=True)
@@ -51,9 +91,13 @@ class Run:
         return self.trained.system.name
 
 
-def read_runs(plan: Plan) -> list[Run]:
-    read = cache(partial(_read_stage, plan))
-    return [Run(trained, [read(step) for step in trained.stages]) for trained in plan.trained]
+def read_runs(measurements: Measurements) -> list[Run]:
+    def read(step: Train) -> Stage:
+        record = measurements.record(step, "history.json")
+        machine = Machine(record["hardware"], record["threads"])
+        return Stage(step, machine, measurements.history(step))
+
+    return [Run(trained, list(map(read, trained.stages))) for trained in measurements.plan.trained]
 
 
 def learning_curves(runs: Sequence[Run]) -> list[Chart]:
@@ -73,41 +117,35 @@ def learning_curves(runs: Sequence[Run]) -> list[Chart]:
     return charts
 
 
-def _read_stage(plan: Plan, step: Train) -> Stage:
-    history = read_json(plan.folder(step) / "history.json")
-    validations = history["validations"]
-    return Stage(
-        step=step,
-        machine=Machine(history["hardware"], history["threads"]),
-        seconds=history["seconds"],
-        updates=history["updates"],
-        chosen_updates=history["chosen_updates"],
-        validated_at=[validation["update"] for validation in validations],
-        dev_bleu=[validation["dev_bleu"] for validation in validations],
-        dev_loss=[validation["dev_loss"] for validation in validations],
-    )
-
-
 def _chart(title: str, runs: Sequence[Run]) -> Chart:
-    def panel(measure: str, label: str, axes: Axes) -> None:
-        for run, colour in zip(runs, COLOURS, strict=False):
+    stages = [stage for run in runs for stage in run.stages]
+    metric = stages[0].metric if len({stage.metric for stage in stages}) == 1 else "bleu"
+    looks = list(zip(runs, COLOURS, MARKERS, strict=False))
+
+    def panel(curve_of: Callable[[Stage], Curve], label: str, axes: Axes) -> None:
+        for run, colour, marker in looks:
             start = 0
             for stage in run.stages:
-                updates = [start + update for update in stage.validated_at]
-                values = getattr(stage, measure)
-                style = "-" if stage is run.stages[-1] else "--"
-                axes.plot(updates, values, style, color=colour)
-                kept = [i for i, at in enumerate(stage.validated_at) if at in stage.chosen_updates]
-                axes.plot(updates, values, "o", color=colour, markersize=4.5, markevery=kept)
-                start += stage.updates
+                curve = curve_of(stage)
+                shown = list(curve)[::-1][:: len(curve) // MOST_POINTS + 1]
+                shown = sorted({*shown, *(set(stage.history.chosen_updates) & curve.keys())})
+                xs, ys = [start + update for update in shown], [curve[update] for update in shown]
+                line, every = "-" if stage is run.stages[-1] else "--", len(xs) // 6 + 1
+                marked = list(range(len(xs) - 1, -1, -every))
+                axes.plot(xs, ys, marker + line, color=colour, markersize=4, markevery=marked)
+                kept = [n for n, at in enumerate(shown) if at in stage.history.chosen_updates]
+                axes.plot(xs, ys, "o", color=colour, ms=10, fillstyle="none", markevery=kept)
+                start += stage.history.updates
         axes.set(xlabel="Updates", ylabel=label)
         axes.set_xlim(left=0)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
 
-    legend = [Key(run.name, colour, "▬") for run, colour in zip(runs, COLOURS, strict=False)]
-    legend += [Key("checkpoint kept")]
+    legend = [Key(run.name, colour, MARKERS[marker]) for run, colour, marker in looks]
+    legend += [Key("checkpoint kept", symbol="◯")]
     legend += [Key("earlier stage", symbol="╍")] if any(run.stages[1:] for run in runs) else []
     panels = [
-        partial(panel, "dev_bleu", "Dev BLEU (greedy)"),
-        partial(panel, "dev_loss", "Dev loss"),
+        partial(panel, lambda stage: stage.train_loss, "Training loss"),
+        partial(panel, lambda stage: stage.dev_loss, "Dev loss"),
+        partial(panel, lambda stage: stage.scores(metric), f"Dev {METRICS[metric].label} (greedy)"),
     ]
     return chart(title, panels, legend)

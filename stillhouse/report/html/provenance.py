@@ -4,17 +4,20 @@ import io
 import json
 import platform
 import re
+import subprocess
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
 from stillhouse.corpora.settings import SPLITS
 from stillhouse.files import read_json, sha256
-from stillhouse.plan.plan import Plan
-from stillhouse.plan.steps import Clean, Distil, Train
+from stillhouse.plan.plan import RECORD, Plan
+from stillhouse.plan.steps import Clean, Distil, Step, Train
+from stillhouse.report.measurements import Measurements
 from stillhouse.report.summaries import grouped
 
 PACKAGES = (
@@ -37,6 +40,15 @@ class Checksum:
     corpus: str
     file: str
     sha256: str
+
+
+@dataclass(frozen=True)
+class MadeWith:
+    kind: str
+    version: str
+    software: str
+    labels: list[str]  # of the steps
+    are_all: bool  # of their kind
 
 
 def read_cleaning(plan: Plan) -> list[Cleaned]:
@@ -65,6 +77,38 @@ def versions() -> dict[str, str]:
         installed = next(iter(metadata.distributions(name=package)), None)
         found[package] = installed.version if installed else "(version unknown)"
     return found
+
+
+def made_with(measurements: Measurements) -> list[MadeWith]:
+    """The steps of each kind, grouped by the versions that made them."""
+
+    def versions_of(step: Step) -> tuple[str, str]:
+        record = measurements.record(step, RECORD)
+        software = [f"{name} {version}" for name, version in record.get("software", {}).items()]
+        return str(record.get("version", 1)), " · ".join(software) or "stillhouse 0.1.0"
+
+    return [
+        MadeWith(kind, *versions, [step.label for step in alike], len(alike) == len(steps))
+        for kind, steps in grouped(measurements.plan.lasting_steps, lambda s: s.kind()).items()
+        for versions, alike in grouped(steps, versions_of).items()
+    ]
+
+
+def commits() -> dict[str, str]:
+    """Of the working directory, and of Stillhouse where it runs from a clone of its own."""
+    clone = Path(__file__).parents[3]
+    found = {"commit": _commit(Path.cwd())}
+    if (clone / ".git").exists() and (own := _commit(clone)) != found["commit"]:
+        found["Stillhouse commit"] = own
+    return {name: commit for name, commit in found.items() if commit}
+
+
+def _commit(folder: Path) -> str:
+    command = ["git", "describe", "--always", "--exclude=*", "--abbrev=10", "--dirty= with changes"]
+    try:
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout.strip()
+    except OSError:
+        return ""
 
 
 def resolved_config(plan: Plan) -> str:

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 
 import regex
 
-from stillhouse.files import read_lines
-from stillhouse.plan.plan import Plan, Result
-from stillhouse.report.measurements import corpus_of
-from stillhouse.report.summaries import Summary, grouped
-from stillhouse.text.languages import uses_spaces
+from stillhouse.plan.plan import Result
+from stillhouse.report.html.texts import Texts
+from stillhouse.report.measurements import Measurements
+from stillhouse.report.summaries import Summary, best, grouped
 
-MOST_TEST_SETS, MOST_SYSTEMS, SENTENCES = 4, 6, 5
-_WORD = regex.compile(r"(\w+)")
+MOST_TEST_SETS, MOST_SYSTEMS, SENTENCES = 4, 6, 3
 
 
 @dataclass(frozen=True)
@@ -33,13 +31,13 @@ class Sample:
 @dataclass(frozen=True)
 class Samples:
     test_set: str
-    languages: tuple[str, str]
+    sides: list[dict[str, str]]  # the attributes of a source and of a target
     sentences: list[Sample]
 
 
-def read_samples(plan: Plan, summaries: Sequence[Summary]) -> list[Samples]:
+def read_samples(measurements: Measurements, summaries: Sequence[Summary]) -> list[Samples]:
     by_test_set = list(grouped(summaries, lambda s: s.first.test_set).values())
-    return [_samples(plan, _representatives(each)) for each in by_test_set[:MOST_TEST_SETS]]
+    return [_samples(measurements, _representatives(each)) for each in by_test_set[:MOST_TEST_SETS]]
 
 
 def _representatives(summaries: Sequence[Summary]) -> list[Result]:
@@ -47,29 +45,22 @@ def _representatives(summaries: Sequence[Summary]) -> list[Result]:
     groups = grouped(summaries, lambda s: s.first.system.name)
     if len(groups) > MOST_SYSTEMS:
         groups = grouped(summaries, lambda s: s.first.system.family)
-    best = [max(group, key=lambda summary: summary.bleu).first for group in groups.values()]
-    return best[:MOST_SYSTEMS]
+    return [best(group).first for group in groups.values()][:MOST_SYSTEMS]
 
 
-def _samples(plan: Plan, results: Sequence[Result]) -> Samples:
-    corpus, split = corpus_of(results[0]), results[0].scores[0].translation.split
-    sources, references = (list(read_lines(path)) for path in plan.sides(corpus, split))
-    folders = (plan.folder(result.scores[0].translation) for result in results)
-    translations = [list(read_lines(folder / "translations.txt")) for folder in folders]
-    sentences = []
+def _samples(measurements: Measurements, results: Sequence[Result]) -> Samples:
+    texts = Texts(measurements, results[0])
+    sources, references = texts.sources, texts.references[0]
+    translations = [texts.translations(result) for result in results]
+    word, sentences = regex.compile(f"({texts.word_pattern})"), []
     for index in sorted(random.Random(0).sample(range(len(sources)), min(SENTENCES, len(sources)))):
-        outputs = [
-            Output(result, _compare(lines[index], references[index], corpus.languages[1]))
-            for result, lines in zip(results, translations, strict=True)
-        ]
-        sentences.append(Sample(index + 1, sources[index], references[index], outputs))
-    return Samples(results[0].test_set, corpus.languages, sentences)
-
-
-def _compare(translation: str, reference: str, language: str) -> list[tuple[str, bool]]:
-    if not uses_spaces(language):
-        return [(translation, False)]
-    known = set(_WORD.findall(reference.lower()))
-    # Splitting on a group leaves the words at the odd positions.
-    spans = enumerate(_WORD.split(translation))
-    return [(span, index % 2 == 1 and span.lower() not in known) for index, span in spans]
+        known = {each for lines in texts.references for each in word.findall(lines[index].lower())}
+        outputs = []
+        for result, lines in zip(results, translations, strict=True):
+            # Splitting on a group leaves the words at the odd positions.
+            spans = enumerate(word.split(lines[index]))
+            flagged = [(span, n % 2 == 1 and span.lower() not in known) for n, span in spans]
+            outputs.append(Output(result, flagged))
+        number = texts.line_numbers[index]
+        sentences.append(Sample(number, sources[index], references[index], outputs))
+    return Samples(results[0].test_set, texts.sides, sentences)

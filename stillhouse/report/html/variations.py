@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from stillhouse.files import read_json, read_lines
 from stillhouse.plan.plan import Result
-from stillhouse.report.html.charts import COLOURS, MUTED, Chart, Key, chart
+from stillhouse.report.html.charts import COLOURS, MUTED, PAPER, Chart, Key, chart
 from stillhouse.report.measurements import Measurements
 from stillhouse.report.summaries import grouped
 
@@ -49,7 +49,7 @@ def variation_charts(studies: Sequence[Study]) -> list[tuple[Study, Chart]]:
 
 def _study(results: Sequence[Result], measurements: Measurements) -> Study:
     scores = {score.translation.variations: score for r in results for score in r.scores}
-    bleu = {key: measurements.of_score(score).values["bleu"] for key, score in scores.items()}
+    bleu = {key: measurements.record(s, "score.json")["bleu"] for key, s in scores.items()}
     singles, translations = [], []
     for key in sorted(key for key in scores if len(key) == 1):
         folder = measurements.plan.folder(scores[key].translation)
@@ -69,7 +69,7 @@ def _share_unlike(ours: Sequence[str], theirs: Sequence[str]) -> float:
 def _chart(study: Study) -> Chart:
     def panel(axes: Axes) -> None:
         alone = [single.bleu for single in study.singles]
-        axes.plot([1] * len(alone), alone, "o", color=MUTED, markerfacecolor="white")
+        axes.plot([1] * len(alone), alone, "o", color=MUTED, markerfacecolor=PAPER)
         curve = {1: study.mean, **study.ensembles}
         axes.plot(list(curve), list(curve.values()), "o-", color=COLOURS[0])
         axes.set(xlabel="Variations in the ensemble", ylabel="BLEU")

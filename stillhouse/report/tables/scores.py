@@ -1,25 +1,24 @@
 """`scores.csv`: a row for each result."""
 
 import re
+from math import isfinite
 from pathlib import Path
 
 import pandas as pd
 
-from stillhouse.evaluation.metrics import MEASURES, METRICS
 from stillhouse.plan.plan import Plan, Result
-from stillhouse.plan.tables import apart, fields_of
+from stillhouse.plan.tables import FIELDS, apart, fields_of
 from stillhouse.report.measurements import Measurements
-
-COLUMNS = ("system", "seed", "decoding", "test_set", *MEASURES, "hardware", "threads", "family")
-SIGNATURES = {name: f"{name}_signature" for name in METRICS}
 
 
 def write_scores(plan: Plan, path: Path) -> None:
     measurements = Measurements(plan)
-    axes = dict.fromkeys(axis for result in plan.results for axis in _axes(result))
+    costs = [name for name, measure in plan.measures.items() if not measure.is_score]
+    first = ["system", "seed", "decoding", "test_set", *plan.metrics, *costs]
+    first += ["hardware", "threads", "family"]
     rows = [_row(result, measurements) for result in plan.results]
-    in_use = [column for column in COLUMNS if column in plan.metrics or column not in METRICS]
-    columns = [*in_use, *axes, *(SIGNATURES[name] for name in plan.metrics)]
+    axes = dict.fromkeys(axis for result in plan.results for axis in _axes(result, plan))
+    columns = [*first, *axes, *(f"{name}_signature" for name in plan.metrics)]
     write_csv(pd.DataFrame(rows, columns=columns), path)
 
 
@@ -30,19 +29,21 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 
 def _row(result: Result, measurements: Measurements) -> dict[str, object]:
     measured = measurements.of(result)
+    parameters = measured.values["parameters"]
     return {
         **fields_of(result),
-        **_axes(result),
         **measured.values,
-        "parameters": round(measured.values["parameters"]),
+        **_axes(result, measurements.plan),
+        "parameters": f"{parameters:.0f}" if isfinite(parameters) else "",
         "hardware": "; ".join(machine.hardware for machine in measured.machines),
         "threads": "; ".join(str(machine.threads) for machine in measured.machines),
-        **{SIGNATURES[name]: signature for name, signature in measured.signatures.items()},
+        **{f"{name}_signature": signature for name, signature in measured.signatures.items()},
     }
 
 
-def _axes(result: Result) -> dict[str, str]:
-    return {apart(axis, COLUMNS): label for axis, label in result.system.axes.items()}
+def _axes(result: Result, plan: Plan) -> dict[str, str]:
+    taken = {*FIELDS, *plan.measures, "hardware", "threads"}
+    return {apart(axis, taken): label for axis, label in result.system.axes.items()}
 
 
 def _inert(value: object) -> object:

@@ -34,6 +34,7 @@ def run(
     seed=1,
     parent=None,
     dev_bleu=lambda model: 0.0,
+    dev_scores=lambda model: {},
     report=lambda progress: None,
     device="cpu",
     fingerprint="data",
@@ -49,7 +50,7 @@ def run(
         reversal_pairs(8, 1),
         seed,
         parent=parent,
-        dev_bleu=dev_bleu,
+        dev_scores=lambda model: {"bleu": dev_bleu(model), **dev_scores(model)},
         session=Session(device, state, fingerprint, save_seconds),
         report=report,
     )

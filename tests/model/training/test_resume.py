@@ -51,6 +51,7 @@ def test_a_stopped_run_ends_as_an_undisturbed_one(tmp_path, options):
     assert torch.equal(weights(model), weights(expected))
     assert scores(history) == scores(expected_history)
     assert history.chosen_updates == expected_history.chosen_updates
+    assert history.losses == expected_history.losses
     assert signal.getsignal(signal.SIGINT) is handler
 
 

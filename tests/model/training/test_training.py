@@ -135,3 +135,37 @@ def test_seed_and_permutation_change_the_result(tmp_path):
 def test_running_out_of_memory_names_the_setting(tmp_path):
     with pytest.raises(TrainingFailed, match=r"training\.batch_tokens"):
         run(tmp_path, dev_bleu=lambda model: torch.empty(1 << 58))
+
+
+@pytest.mark.parametrize(
+    ("select_by", "bleus", "metric", "update"),
+    [
+        ("auto", (0, 2, 1, 0), "chrf", 6),
+        ("auto", (0, 7, 1, 0), "bleu", 4),
+        ("auto", (0, 2, 1, 5), "bleu", 8),
+        ("bleu", (0, 2, 1, 0), "bleu", 4),
+        ("chrf", (9, 20, 9, 9), "chrf", 6),
+        ("ter", (9, 20, 9, 9), "ter", 2),
+    ],
+)
+def test_the_metric_that_picks_the_checkpoint(tmp_path, select_by, bleus, metric, update):
+    seen, others = [], iter((10, 12, 14, 13))
+    model, history = run(
+        tmp_path,
+        select_by=select_by,
+        dev_bleu=scripted(*bleus, seen=seen),
+        dev_scores=lambda model: dict.fromkeys(("chrf", "ter"), next(others)),
+    )
+    assert (history.selected_by, history.chosen_updates) == (metric, [update])
+    assert torch.equal(weights(model), seen[update // 2 - 1])
+
+
+def test_a_run_with_one_validation_has_a_curve_that_changes_nothing(tmp_path, monkeypatch):
+    options = {"updates": 20, "validate_every": 20, "dropout": 0.1}
+    model, history = run(tmp_path, **options)
+    assert [point.update for point in history.losses if point.dev] == list(range(2, 20, 2))
+    total = sum(point.train * point.tokens for point in history.losses)
+    mean = total / sum(point.tokens for point in history.losses)
+    assert mean == pytest.approx(history.validations[0].train_loss)
+    monkeypatch.setattr("stillhouse.model.training.loop.Run._record_loss", lambda run: None)
+    assert torch.equal(weights(model), weights(run(tmp_path, **options)[0]))

@@ -50,9 +50,9 @@ def page(plan):
 
 
 def test_every_section_is_there_and_nothing_is_fetched(page):
-    sections = ["tables", "cost", "training", "variations", "distillation", "samples", "data"]
-    assert page.xpath("//section/@id") == [*sections, "setup"]
-    assert len(page.xpath("//figure//svg")) == 3
+    sections = "answer tables errors cost training variations distillation samples data setup"
+    assert page.xpath("//section/@id") == sections.split()
+    assert len(page.xpath("//figure//svg")) == 6
     links = page.xpath('//@src | //@*[contains(name(), "href")]')
     assert all(link.startswith(("#", "data:")) for link in links)
     assert {link[1:] for link in links if link[0] == "#"} <= set(page.xpath("//@id"))
@@ -80,8 +80,8 @@ def test_a_student_is_set_against_its_teachers_best(plan, page):
     teacher = max(bleu(plan, r) for r in plan.results if r.system.name == "teacher")
     student = next(bleu(plan, r) for r in plan.results if r.system.name == "student")
     plain, exported = listing(page, "The gap between teacher and student")
-    assert plain[5:8] == [f"{teacher:.1f}", f"−{teacher - student:.1f}", "4.0×"]
-    assert (exported[1], exported[7]) == ("greedy-int8", "16.0×")
+    assert plain[5:9] == [f"{teacher:.1f}", f"−{teacher - student:.1f}", "0.001*", "4.0×"]
+    assert (exported[1], exported[8]) == ("greedy-int8", "16.0×")
 
 
 def test_cleaning_and_setup_are_reported(page):
@@ -114,7 +114,7 @@ def test_a_memorising_teacher_and_a_worsening_stage_are_said_plainly(tmp_path):
     assert "only got worse for teacher" in worse
     assert "dev BLEU 31.0" in worse
     assert "parent's weights were kept" in worse
-    assert [row[-1] for row in listing(page, "Every stage")] == ["", "", "only got worse", ""]
+    assert [row[3] for row in listing(page, "Every stage")] == ["", "", "only got worse", ""]
 
     path = plan.folder(plan.results[1].scores[0]) / "score.json"
     write_json(path, read_json(path) | {"bleu": 97})

@@ -188,7 +188,8 @@ def test_a_table_reads_only_the_results_that_it_selects(tmp_path):
     plan = pair_of_systems(tmp_path, [1])
     (needed,) = select(Table(where={"system": "other"}), plan.results)
     for step in plan.steps.values():
-        if step.key not in (needed.scores[0].key, needed.scores[0].translation.key):
+        score = needed.scores[0]
+        if step.key not in (score.key, score.translation.key, score.translation.models[0].key):
             shutil.rmtree(plan.folder(step))
     assert len(build(plan, where={"system": "other"})[0]) == 1
 
@@ -247,7 +248,7 @@ def test_the_main_table_fits_a_terminal_and_says_what_it_shows(plan):
 def test_real_text_is_not_called_generated(tmp_path):
     corpora = "corpora: {m: {dataset: multi30k, languages: [de, en]}}"
     _, text = build(finished(corpora + "\nsystems: {a: {data: m}}", tmp_path))
-    assert "Test set: m (de-en)." in text
+    assert "Test set: m (de-en, 30 lines)." in text
     assert "generated" not in text
 
 

@@ -1,0 +1,13 @@
+from stillhouse.evaluation.metrics.command import CommandMetric
+from stillhouse.evaluation.scoring import write_score
+from stillhouse.files import digest
+from stillhouse.plan.steps import CommandScore
+from stillhouse.report.measurements import sentences_of
+from stillhouse.running.job import Job
+
+
+def command_score(job: Job[CommandScore]) -> None:
+    step, (name,) = job.step, job.step.metrics
+    checksum = digest([file.sha256 for file in step.programs], 8) if step.programs else ""
+    metric = CommandMetric(name, "", "", command=step.command, checksum=checksum)
+    write_score(sentences_of(job.plan, step), [metric], job.out)

@@ -1,0 +1,11 @@
+from stillhouse.corpora.aligned import read_aligned
+from stillhouse.files import write_lines
+from stillhouse.plan.steps import ImportText
+from stillhouse.running.job import Job
+
+
+def import_text(job: Job[ImportText]) -> None:
+    step = job.step
+    count = sum(1 for _ in job.pairs(step.corpus, step.split))
+    name = f"the {step.split} set of {step.corpus.label}"
+    write_lines(job.out / "translations.txt", read_aligned(step.file.path, count, name))
