@@ -12,6 +12,7 @@ rule translate:
         mem_mb=8000,
         runtime=120,
         gpu=experiment.gpus,
+        nodes=1,
     params:
         command=experiment.command,
     shell:

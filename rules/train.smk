@@ -14,6 +14,9 @@ rule train:
         mem_mb=8000,
         runtime=240,
         gpu=experiment.gpus,
+        nodes=1,
+        # Slurm's early SIGTERM leaves time to save. In a profile, --set-resources would drop it.
+        slurm_extra="--signal=TERM@120",
     params:
         command=experiment.command,
     shell:

@@ -23,8 +23,9 @@ set-resources:
   train:
     mem_mb: 8000
     runtime: 240 # minutes
-    # The early SIGTERM leaves time to save.
-    slurm_extra: "'--signal=TERM@120'"
+    # Where the cluster takes only --gres, add these two lines here and under `translate`:
+    # gres: "gpu:1"
+    # gpu: 0
   translate:
     mem_mb: 8000
     runtime: 120

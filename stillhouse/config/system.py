@@ -40,7 +40,10 @@ class Permute(Permutation):
 @dataclass(frozen=True)
 class Decoding(Search):
     variations: int = setting(
-        1, "Variations of each model in the ensemble. Above 1, for permuted systems only.", ge=1
+        1,
+        "Variations of each model in the ensemble. Above 1, for permuted systems only.",
+        ge=1,
+        le=1000,
     )
     seeds: int = setting(1, "Join this many of a system's seeds in one ensemble.", ge=1)
     separately: bool = setting(False, "Score each variation alone, and report their mean.")

@@ -21,7 +21,7 @@ from stillhouse.plan.metadata import FileMetadata
 from stillhouse.plan.plan import SystemId
 from stillhouse.settings import as_label
 
-MAX_SYSTEMS = 10_000
+MAX_SYSTEMS, MAX_CHAIN, MAX_MEMBERS = 10_000, 20, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,15 @@ class Point:
         others = (other.folders for other in (*self.links.values(), *self.candidates))
         return set(filter(None, [self.system.folder])).union(*others)
 
+    @cached_property
+    def chain(self) -> int:
+        """The length of the longest chain of systems, each needing the next, that it starts."""
+        return 1 + max((other.chain for other in self.links.values()), default=0)
+
+    @cached_property
+    def members(self) -> int:
+        return sum(self.links[name].members for name in self.system.ensemble) or 1
+
     def error(self, key: str, message: str) -> UserError:
         return UserError(f"systems.{self.family}.{key}: {message}")
 
@@ -65,9 +74,12 @@ class Grids:
         self.config, self.metadata = config, metadata
         self.families: dict[str, list[Point]] = {}
         self.trail: list[str] = []
+        self.models = 0  # systems so far, each once for each seed
 
     def points(self) -> list[Point]:
         validate(System, merge_system({"data": "any"}, self.config.defaults), lambda _: "defaults.")
+        # Counted before any is made, since making that many takes seconds.
+        _check_count(sum(prod(map(len, self._axes(n)[0].values())) for n in self.config.systems))
         points = [point for name in self.config.systems for point in self.family(name)]
         seen: set[str] = set()
         for point in points:
@@ -86,17 +98,31 @@ class Grids:
             )
         if name not in self.families:
             self.trail.append(name)
+            _check_chain(self.trail[0], len(self.trail))
             points = [linked for point in self._own_points(name) for linked in self._link(point)]
             self.families[name] = [self._name_corpora(point) for point in _filter(name, points)]
             _refuse_idle_settings(self.families[name])
+            self._check_size(self.families[name])
             self.trail.pop()
         return self.families[name]
 
+    def _check_size(self, points: list[Point]) -> None:
+        for point in points:
+            _check_chain(point.family, point.chain)
+            if point.members > MAX_MEMBERS:
+                raise point.error("ensemble", f"an ensemble may have {MAX_MEMBERS} models.")
+            self.models += len(point.system.seeds or self.config.seeds)
+        _check_count(self.models)
+
+    def _axes(self, name: str) -> tuple[dict[str, dict[str, Raw]], frozenset[str]]:
+        """A system's own axes, and which of them are named."""
+        grid = merge_system(self.config.defaults, self.config.systems[name]).get("grid") or {}
+        axes = _read_axes(name, grid)
+        return axes, frozenset(axis for axis in axes if isinstance(grid[axis], Mapping))
+
     def _own_points(self, name: str) -> Iterator[Point]:
         written = self.config.systems[name]
-        grid = merge_system(self.config.defaults, written).get("grid") or {}
-        axes = _axes(name, grid)
-        named = frozenset(axis for axis in axes if isinstance(grid[axis], Mapping))
+        axes, named = self._axes(name)
         for labels in product(*axes.values()):
             at = dict(zip(axes, labels, strict=True))
             layers = [written, *(axes[axis][label] for axis, label in at.items())]
@@ -168,7 +194,23 @@ class Grids:
         return replace(point, system=system.model_copy(update=update))
 
 
-def _axes(family: str, grid: Any) -> dict[str, dict[str, Raw]]:
+def _check_count(count: int) -> None:
+    if count > MAX_SYSTEMS:
+        raise UserError(
+            f"systems: an experiment may have {MAX_SYSTEMS:,} systems, counting each point of a "
+            "`grid` and each of its `seeds`. Split it into several configs."
+        )
+
+
+def _check_chain(family: str, length: int) -> None:
+    if length > MAX_CHAIN:
+        raise UserError(
+            f"systems.{family}: a chain of parents and teachers may have {MAX_CHAIN} systems. "
+            "Train the first ones, and name the last one's model folder in a second config."
+        )
+
+
+def _read_axes(family: str, grid: Any) -> dict[str, dict[str, Raw]]:
     """For each axis, the settings behind each of its labels."""
     if not isinstance(grid, Mapping):
         raise UserError(f"systems.{family}.grid: expected axes, as in {{model.layers: [1, 2]}}.")
@@ -186,8 +228,6 @@ def _axes(family: str, grid: Any) -> dict[str, dict[str, Raw]]:
             )
         if not values or len(axes[axis]) < len(values):
             raise UserError(f"{where}: list one or more different values.")
-    if prod(map(len, axes.values())) > MAX_SYSTEMS:
-        raise UserError(f"systems.{family}.grid: a grid may have {MAX_SYSTEMS:,} systems.")
     return axes
 
 

@@ -128,7 +128,9 @@ class Experiment:
         """A job's command. Snakemake reruns no job over a parameter that takes its resources."""
         name = wildcards.get("key") or os.path.relpath(output[0], self.plan.output)
         words = [sys.executable, "-Pm", "stillhouse.running", self.snapshot_file, name]
-        words += ["--threads", threads, "--gpus", resources.get("gpu", 0)]
+        words += ["--threads", threads]
+        if step := self.plan.steps.get(name):
+            words += ["--gpus", self.resources.gpus_given(step, resources)]
         return "exec " + shlex.join(map(str, words))
 
     def _inputs(self, name: str, steps: Iterable[Step]) -> list[str]:
@@ -202,7 +204,7 @@ def _command_line_config(snakemake: Snakemake) -> dict[str, Any]:
     raw: dict[str, Any] = {}
     for path in snakemake.config_files or [WORKFLOW / "config.yaml"]:
         raw = merge(raw, read_config(path))
-    return merge(raw, snakemake.config_overrides)
+    return merge(raw, snakemake.config_overrides())
 
 
 def _put_dates_in_order(plan: Plan) -> None:

@@ -183,7 +183,7 @@ def _only_job(plan: Plan, name: str) -> AbstractContextManager[object]:
 @contextmanager
 def _devices(snapshot: Snapshot, plan: Plan, count: int) -> Iterator[None]:
     with ExitStack() as stack:
-        if count and snapshot.gpus is not None:
+        if count and snapshot.gpus:
             place = gpus.claimed(snapshot.gpus, count, plan.config.compute.jobs_per_gpu)
             os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(stack.enter_context(place))
         if count:

@@ -1,8 +1,11 @@
 """How many GPUs and threads each job asks for."""
 
+import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from stillhouse.plan.plan import Plan
 from stillhouse.plan.steps import Export, Step, Train, Translate
@@ -17,8 +20,17 @@ class Resources:
     snapshot: Snapshot
 
     def gpus(self, step: Step) -> int:
-        if self.snapshot.gpus == []:  # a cluster's job asks again, without the run's limits
-            return 0
+        # A cluster's job asks again, without the run's limits.
+        return 0 if self.snapshot.gpus == [] else self._gpus_wanted(step)
+
+    def gpus_given(self, step: Step, resources: Mapping[str, Any]) -> int:
+        """Where a cluster takes only `--gres`, the job has `gpu=0`, and `gres` has its GPUs."""
+        gres = re.fullmatch(r"gpu(?::[\w.]+?)??(?::(\d+))?", str(resources.get("gres")))
+        if gres and self.plan.config.compute.device != "cpu" and self._gpus_wanted(step):
+            return resources.get("gpu") or int(gres[1] or 1)
+        return resources.get("gpu", 0)
+
+    def _gpus_wanted(self, step: Step) -> int:
         if isinstance(step, Train):
             return self.plan.config.compute.gpus_per_training
         return int(isinstance(step, Translate) and not isinstance(step.models[0], Export))

@@ -55,7 +55,15 @@ class Snakemake:
         self.is_main_process = workflow.is_main_process  # a cluster's job loads the Snakefile too
         self.snakefile = workflow.main_snakefile
         self.config_files = workflow.overwrite_configfiles
-        self.config_overrides = workflow.config_settings.config or {}
+
+    def config_overrides(self) -> dict[str, Any]:
+        """`--config`, with `output` as it was typed: Snakemake reads 2027_01_04 as 20270104."""
+        settings = self._workflow.config_settings
+        overrides = dict(settings.config or {})
+        if isinstance(overrides.get("output"), int | float):
+            typed = dict(word.split("=", 1) for word in settings.config_args)
+            overrides["output"] = typed["output"]
+        return overrides
 
     def options(self) -> RunOptions:
         """Known only once the Snakefile has been loaded."""

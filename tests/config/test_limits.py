@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from stillhouse.config.load import read_config
 from stillhouse.errors import UserError
-from tests.plan.planning import plan_of
+from tests.plan.planning import CORPORA, plan_of
+from tests.workflow.running import run
 
 SYSTEM = "systems: {a: {data: town}}\n"
 
@@ -30,6 +31,13 @@ def as_group(items):
     return "{" + ", ".join(f"k{n}: {item}" for n, item in enumerate(items)) + "}"
 
 
+def chain(length, link="data: town, parent: NAME", step=1):
+    links = [f"  s{n + 1}: {{{link.replace('NAME', f's{n}')}}}\n" for n in range(length - 1)]
+    return "systems:\n" + "".join(["  s0: {data: town}\n", *links][::step])
+
+
+HUNDRED = list(range(1, 101))
+GRID = f"{{data: town, grid: {{training.updates: {HUNDRED}, training.epochs: {HUNDRED}}}}}"
 CONFIGS = {
     "aliases in lists": (nested_aliases(as_list), "20,000 keys and values"),
     "aliases in groups": (nested_aliases(as_group), "20,000 keys and values"),
@@ -56,6 +64,16 @@ CONFIGS = {
     "surrogate": (r'output: "\ud800"', "single quotes"),
     "beyond Unicode": (r'output: "\Uffffffff"', "not valid YAML"),
     "layers": ("defaults: {model.layers: 1000000, permute: true}", "less than or equal to 1000"),
+    "variations": ("decodings: {all: {variations: 1000000}}", "less than or equal to 1000"),
+    "parents": (chain(400), "s20: a chain of parents"),
+    "children first": (chain(400, step=-1), "s399: a chain of parents"),
+    "ensembles": (chain(15, "ensemble: [NAME, NAME, NAME, NAME]"), "s4.ensemble: .* 100 models"),
+    "grids": (f"systems: {{a: &a {GRID}, b: *a}}", "10,000 systems"),
+    "seeds": (
+        f"systems: {{a: {{data: town, grid: {{training.updates: {HUNDRED}}}}}}}\n"
+        f"seeds: {list(range(101))}",
+        "10,000 systems",
+    ),
     "unknown keys": ("".join(f"k{n}: 1\n" for n in range(1000)), "k0: unknown key"),
 }
 
@@ -68,6 +86,13 @@ def test_it_is_refused_quickly(name):
         plan_of(text if text.startswith("systems") else f"{text}\n{SYSTEM}")
     assert time.process_time() - start < 1.5
     assert len(str(refusal.value)) < 3000
+
+
+def test_the_workflow_plans_the_longest_chain_into_the_output_as_it_was_typed(tmp_path):
+    link = "data: {distilled_by: NAME}, helper: country, transfer: ft, two_way: true"
+    (tmp_path / "my.yaml").write_text(CORPORA + chain(20, link, step=-1))
+    printed = run(tmp_path, "-n", "-p", "--config", "output=2027_01_04")
+    assert "2027_01_04/models/s19/seed1" in printed
 
 
 def test_aliases_within_the_limits_are_written_out():

@@ -17,7 +17,10 @@ from stillhouse.errors import UserError
 from stillhouse.plan.build import build_plan
 from stillhouse.running.gpus import check_cuda, claimed, local_pool, visible_gpus
 from stillhouse.running.job import Job
+from stillhouse.running.resources import Resources
+from stillhouse.running.snapshot import Snapshot
 from stillhouse.training.launch import launch_stage
+from tests.plan.planning import plan_of
 from tests.workflow.running import MINIATURE, run, scores, write_corpus
 
 CORPUS = "corpora: {small: {languages: [de, en], train: small}}\n"
@@ -109,6 +112,25 @@ def test_a_gpu_that_is_counted_but_runs_no_kernel_is_refused(toy, monkeypatch, e
         check_cuda(1)
     with pytest.raises(UserError, match=f"{advice}.*device cpu"):
         Translator.load(toy)
+
+
+@pytest.mark.parametrize(
+    ("gres", "device", "expected"),
+    [
+        ("gpu", "auto", 1),
+        ("gpu:2", "auto", 2),
+        ("gpu:a100", "auto", 1),
+        ("gpu:3g.20gb:4", "cuda", 4),
+        ("gpu:1", "cpu", 0),
+        ("tmpspace:10", "auto", 0),
+    ],
+)
+def test_gpus_that_gres_reserves_are_used(tmp_path, monkeypatch, gres, device, expected):
+    monkeypatch.chdir(tmp_path)
+    plan = plan_of(f"systems: {{a: {{data: town, export: true}}}}\ncompute: {{device: {device}}}")
+    resources, given = Resources(plan, Snapshot({}, gpus=[])), {"gpu": 0, "gres": gres}
+    assert resources.gpus_given(plan.published["models/a/seed1"], given) == expected
+    assert resources.gpus_given(plan.results[1].scores[0].translation, given) == 0  # of the export
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs GPUs that PyTorch cannot use")
