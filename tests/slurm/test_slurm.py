@@ -1,4 +1,6 @@
+import os
 import re
+import shutil
 import subprocess
 import time
 
@@ -32,13 +34,26 @@ def test_the_default_experiment_completes_through_the_profile(tmp_path, on_clust
     assert all("mem=8000M" in job and "gpu" not in job.split("TRES=")[1].split()[0] for job in jobs)
 
 
-def test_a_gpu_is_asked_for_and_one_that_does_not_work_is_an_error(tmp_path, on_cluster):
+@pytest.mark.parametrize(
+    ("resources", "asked"),
+    [(["train:runtime=9"], "--gpus=1"), (["train:gres=gpu:1", "train:gpu=0"], "--gres=gpu:1")],
+)
+def test_a_gpu_is_asked_for_and_one_that_does_not_work_is_an_error(
+    tmp_path, on_cluster, resources, asked
+):
     write_corpus(tmp_path, "small", "town", 100)
     (tmp_path / "my.yaml").write_text(CORPUS + MINIATURE + "systems: {a: {data: small}}")
-    command = [*on_cluster, *STILLHOUSE, "run", "my.yaml", *PROFILE, "--retries", "0", *MODEL]
-    call(command, tmp_path, succeeds=False)
+    sbatch = tmp_path / "sbatch"
+    sbatch.write_text(f'#!/bin/sh\necho "$@" > submitted\nexec {shutil.which("sbatch")} "$@"')
+    sbatch.chmod(0o755)
+    options = [*PROFILE, "--set-resources", *resources, "--retries", "0"]
+    command = [*on_cluster, *STILLHOUSE, "run", "my.yaml", *options, *MODEL]
+    call(command, tmp_path, succeeds=False, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"})
+    words = (tmp_path / "submitted").read_text().partition("--wrap")[0].split()
+    assert [word for word in words if word.startswith(("--gpus", "--gres"))] == [asked]
+    assert {"--nodes=1", "--signal=TERM@120"} <= set(words)
     (job,) = jobs_in(tmp_path, on_cluster)
-    assert re.search(r"TresPerJob=gres[:/]gpu:1", job)
+    assert re.search(r"TresPer(Job|Node)=gres[:/]gpu:1", job)
     (log,) = tmp_path.glob("results/logs/train/*.log")
     assert re.search(r"on GPU [01]\n.*was given 1 GPU", log.read_text())
 
@@ -57,7 +72,7 @@ def test_a_training_past_its_time_limit_resumes_with_the_config_it_began_with(tm
             assert time.monotonic() < deadline
             time.sleep(0.1)
         config.write_text("systems: [")
-        # Brings the limit within the profile's early warning, which Slurm then sends.
+        # Brings the limit within the rule's early warning, which Slurm then sends.
         number = re.match(r"JobId=(\d+)", jobs_in(tmp_path, on_cluster)[0])[1]
         call([*on_cluster, "scontrol", "update", f"JobId={number}", "TimeLimit=1"], tmp_path)
         assert head.wait(400) == 0, (tmp_path / "printed").read_text()
