@@ -16,7 +16,7 @@ from stillhouse.commands.serve import serve
 from stillhouse.commands.settings import settings
 from stillhouse.commands.status import status
 from stillhouse.commands.translate import translate
-from stillhouse.errors import UserError, needs
+from stillhouse.errors import UserError, error_message, needs
 
 app = typer.Typer(
     help="From a small parallel corpus to a compact, fast translation model.",
@@ -55,4 +55,4 @@ def main() -> None:
         with needs("This command"):
             app()
     except (UserError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(error_message(error))

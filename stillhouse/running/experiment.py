@@ -18,7 +18,7 @@ import psutil
 
 from stillhouse.config.load import read_config
 from stillhouse.config.merge import merge
-from stillhouse.errors import UserError
+from stillhouse.errors import UserError, error_message
 from stillhouse.files import write_if_changed
 from stillhouse.plan.plan import DONE, Plan
 from stillhouse.plan.steps import Step
@@ -92,7 +92,8 @@ class Experiment:
                     self.lock = None if self.is_module else lock_output(self.plan)
                     self.folder.claim(self.owner)
                 link_logs(self.plan)
-        path = snapshot.save()
+        with _exit_on_mistake():
+            path = snapshot.save()
         if not self.is_module:
             snakemake.give_jobs_config(path)
         return path
@@ -142,7 +143,8 @@ class Experiment:
     def _stamp(self) -> Path:
         """A new file, as an input that makes Snakemake run a job whose output exists."""
         path = STATE / f"stamp-{time.time_ns()}"
-        write_if_changed(path, path.name)
+        with _exit_on_mistake():
+            write_if_changed(path, path.name)
         atexit.register(path.unlink, missing_ok=True)
         return path
 
@@ -226,5 +228,5 @@ def _put_dates_in_order(plan: Plan) -> None:
 def _exit_on_mistake() -> Iterator[None]:
     try:
         yield
-    except UserError as error:
-        sys.exit(f"Error: {error}")
+    except (UserError, OSError) as error:
+        sys.exit(error_message(error))

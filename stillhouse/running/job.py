@@ -18,7 +18,7 @@ from typing import Generic, TypeVar
 from stillhouse.corpora.fingerprints import find_seen, read_fingerprints
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import stored_pairs
-from stillhouse.errors import UserError
+from stillhouse.errors import UserError, error_message
 from stillhouse.files import digest, staged_folder
 from stillhouse.plan.metadata import checksum
 from stillhouse.plan.plan import DONE, Plan
@@ -147,7 +147,7 @@ def logged(label: str, path: Path) -> Iterator[None]:
     try:
         yield
     except (UserError, OSError) as error:
-        log.error("Error: %s", error)
+        log.error("%s", error_message(error))
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(130)

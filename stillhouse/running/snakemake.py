@@ -3,10 +3,13 @@ its version moves."""
 
 import logging
 import re
+import sys
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from stillhouse.errors import error_message
 
 # A job that ends with status 1 has said why. One that was killed has not.
 _CHATTER = re.compile(
@@ -22,6 +25,7 @@ def run_snakemake(arguments: list[str], progress: Callable[[int, int], None] | N
     jobs are done, Snakemake says little."""
     from snakemake.cli import main
 
+    _shorten_os_errors()
     counted = []
 
     def show(record: logging.LogRecord) -> bool:
@@ -37,6 +41,19 @@ def run_snakemake(arguments: list[str], progress: Callable[[int, int], None] | N
     if progress:
         logging.getLogger("snakemake.logging").addFilter(show)
     main(["--quiet", "rules", "host", "reason"] * bool(progress) + arguments)
+
+
+def _shorten_os_errors() -> None:
+    """Snakemake would show a traceback for a full or read-only disk, and another for each line
+    that its log file then misses."""
+    logging.raiseExceptions = False
+    logging.getLogger("snakemake.logging").addFilter(_without_traceback)
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    if hasattr(record, "exception") and isinstance(error := sys.exception(), OSError):
+        record.msg = error_message(error)
+    return True
 
 
 @dataclass(frozen=True)
@@ -55,6 +72,8 @@ class Snakemake:
         self.is_main_process = workflow.is_main_process  # a cluster's job loads the Snakefile too
         self.snakefile = workflow.main_snakefile
         self.config_files = workflow.overwrite_configfiles
+        if not self.is_module:
+            _shorten_os_errors()
 
     def config_overrides(self) -> dict[str, Any]:
         """`--config`, with `output` as it was typed: Snakemake reads 2027_01_04 as 20270104."""
