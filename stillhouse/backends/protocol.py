@@ -35,6 +35,8 @@ class Description:
 
 
 class Backend(Protocol):
+    """It may also have `lexicons`: a `text.lexicon.Lexicon` for each of its two languages."""
+
     languages: tuple[str, str]
     options: Options
     classic: bool  # its tokens are those of the published preparations, and are scored as they are

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from statistics import fmean
 from typing import Protocol
@@ -12,6 +13,7 @@ from stillhouse.corpora.lines import sentence
 from stillhouse.errors import error_context
 from stillhouse.model.search.hypothesis import Hypothesis
 from stillhouse.text.languages import uses_spaces
+from stillhouse.text.lexicon import SubwordLexicon
 from stillhouse.text.segments import segments
 
 # Stands for a translation whose subwords spell nothing, such as half a character.
@@ -40,6 +42,11 @@ class SubwordBackend:
         self._source, self._target = first.vocabulary.codecs(self.languages)
         self._limit = min(member.settings.segment_limit for member in self.members)
         self._between = " " if uses_spaces(self.languages[1]) else ""
+
+    @cached_property
+    def lexicons(self) -> tuple[SubwordLexicon, SubwordLexicon]:
+        source, target = map(self.members[0].vocabulary.words.get, self.languages)
+        return SubwordLexicon(self._source, source), SubwordLexicon(self._target, target)
 
     def translate(self, texts: Sequence[str], n_best: int) -> list[list[Translation]]:
         cut = [segments(text, self._source.encode, self._limit) for text in texts]

@@ -13,12 +13,14 @@ SPECIAL_SYMBOLS = ("<pad>", "<s>", "</s>", "<unk>")
 
 # Each byte that a token's UTF-8 can hold. A visible ASCII character is its own byte's symbol,
 # which most dictionaries have anyway. No token looks like the others: `<` is always split off.
-_BYTE_SYMBOLS = {
+_SYMBOL_OF_BYTE = {
     byte: (chr(byte) if 0x20 < byte < 0x7F else f"<0x{byte:02X}>") + CONTINUES
     for byte in chain(range(0xC0), range(0xC2, 0xF5))
     if byte >= 0x80 or not chr(byte).isspace()
 }
-_FALLBACK = {symbol: bytes([byte]) for byte, symbol in _BYTE_SYMBOLS.items()} | {WORD_END: b" "}
+BYTE_SYMBOLS = {symbol: bytes([byte]) for byte, symbol in _SYMBOL_OF_BYTE.items()} | {
+    WORD_END: b" "
+}
 
 
 class Dictionary:
@@ -30,7 +32,7 @@ class Dictionary:
         self.symbols = [*reserved, *subwords]
         self._ids = {subword: id_ for id_, subword in enumerate(subwords, len(reserved))}
         self._bytes = [b""] * len(reserved) + [_bytes_of(subword) for subword in subwords]
-        self._has_bytes = _FALLBACK.keys() <= self._ids.keys()
+        self._has_bytes = BYTE_SYMBOLS.keys() <= self._ids.keys()
         self._ids_of = lru_cache(CACHED_WORDS)(self._encode_token)
 
     @classmethod
@@ -38,7 +40,7 @@ class Dictionary:
         cls, codes: Codes, word_counts: Mapping[str, int], tags: int, with_bytes: bool
     ) -> "Dictionary":
         """Holds the subwords that the words use, most frequent first, and no halfway merges."""
-        counts: Counter[str] = Counter(dict.fromkeys(_FALLBACK if with_bytes else (), 0))
+        counts: Counter[str] = Counter(dict.fromkeys(BYTE_SYMBOLS if with_bytes else (), 0))
         for word, count in word_counts.items():
             for subword in codes.split(word):
                 counts[subword] += count
@@ -71,12 +73,12 @@ class Dictionary:
         if not subword.endswith(CONTINUES):
             return [*self._encode_subword(subword + CONTINUES), self._ids[WORD_END]]
         character = subword.removesuffix(CONTINUES).encode(errors="replace")
-        return [self._ids[_BYTE_SYMBOLS[byte]] for byte in character]
+        return [self._ids[_SYMBOL_OF_BYTE[byte]] for byte in character]
 
 
 def _bytes_of(subword: str) -> bytes:
-    if subword in _FALLBACK:
-        return _FALLBACK[subword]
+    if subword in BYTE_SYMBOLS:
+        return BYTE_SYMBOLS[subword]
     if subword.endswith(CONTINUES):
         return subword.removesuffix(CONTINUES).encode()
     return f"{subword} ".encode()

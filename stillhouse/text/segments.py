@@ -25,12 +25,12 @@ def segments(line: str, encode: Callable[[str], list[int]], limit: int) -> list[
     if len(ids) <= limit:
         return [ids] if ids else []
     ends = [match.end() for match in _SENTENCE_END.finditer(line) if match.end() < len(line)]
-    cuts = ends or [_cut_near_middle(line)]
+    cuts = ends or [cut_near_middle(line)]
     parts = (line[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True))
     return [segment for part in parts for segment in segments(part.strip(), encode, limit)]
 
 
-def _cut_near_middle(line: str) -> int:
+def cut_near_middle(line: str) -> int:
     middle = len(line) // 2
     for pattern, reach in zip(_CUTS, (0.6, 0.9, 0.9), strict=True):
         cuts = (match.end() for match in pattern.finditer(line))

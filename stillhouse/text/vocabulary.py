@@ -1,12 +1,12 @@
 """A model's two dictionaries with their text settings: learning them, and their files."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from stillhouse.errors import UserError
 from stillhouse.files import digest, read_lines, write_json, write_lines
@@ -18,6 +18,7 @@ from stillhouse.text.tokeniser import Tokeniser
 
 FORMAT = 1
 FILES = ("vocabulary.json", "source.codes", "source.subwords", "target.codes", "target.subwords")
+WORDS = "words.json"
 _CODES_HEADER = "#version: 0.2"
 _FIX = "Copy the model folder again from where it was made."
 
@@ -46,6 +47,8 @@ class Vocabulary:
     target: Dictionary
     text: Text
     tags: int
+    # By language, the words of a model's training text. Ids do not depend on them.
+    words: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
     def learn(
@@ -76,7 +79,7 @@ class Vocabulary:
     def load(cls, folder: Path) -> "Vocabulary":
         header = _read_header(folder / "vocabulary.json")
         source, target = (_read_side(folder, side, header.tags) for side in ("source", "target"))
-        vocabulary = cls(source, target, header.text, header.tags)
+        vocabulary = cls(source, target, header.text, header.tags, _read_words(folder / WORDS))
         if vocabulary.digest != header.digest:
             raise UserError(
                 f"{folder}: the vocabulary is damaged: one of {', '.join(FILES)} was changed or "
@@ -92,6 +95,8 @@ class Vocabulary:
                 folder / f"{name}.codes", [_CODES_HEADER, *map(" ".join, side.codes.merges)]
             )
             write_lines(folder / f"{name}.subwords", side.subwords)
+        if self.words:
+            write_json(folder / WORDS, self.words)
 
     @cached_property
     def digest(self) -> str:
@@ -157,6 +162,14 @@ def _read_side(folder: Path, name: str, tags: int) -> Dictionary:
     # A merge that has lost a half shows in the digest.
     codes = Codes(zip(halves[::2], halves[1::2], strict=False))
     return Dictionary(codes, _read_file(folder / f"{name}.subwords").split(), tags)
+
+
+def _read_words(path: Path) -> dict[str, list[str]]:
+    try:
+        lists = _read_file(path) if path.exists() else "{}"
+        return TypeAdapter(dict[str, list[str]]).validate_json(lists)
+    except ValidationError:
+        raise UserError(f"{path} is damaged: it holds no lists of words. {_FIX}") from None
 
 
 def _read_file(path: Path) -> str:

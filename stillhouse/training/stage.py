@@ -3,8 +3,9 @@
 import logging
 import sys
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
+from itertools import chain
 
 import torch
 
@@ -14,12 +15,14 @@ from stillhouse.backends.native import load_model, save_model
 from stillhouse.errors import UserError
 from stillhouse.files import write_json
 from stillhouse.model.runtime.devices import describe
+from stillhouse.model.training.batching import Pairs
 from stillhouse.model.training.loop import Interrupted, Session, TrainingFailed, train
 from stillhouse.plan.steps import Train
 from stillhouse.running.job import Job
 from stillhouse.running.locks import lock
 from stillhouse.running.mix import load_mix
 from stillhouse.text.vocabulary import Vocabulary
+from stillhouse.text.word_lists import learn_words
 from stillhouse.training.progress import ProgressLog
 from stillhouse.training.validation import DevSet, selecting_on
 
@@ -70,9 +73,35 @@ def train_stage(job: Job[Train], device: str, threads: int, rank: int = 0) -> No
         except TrainingFailed as error:
             raise UserError(str(error)) from None
     if rank == 0:
-        save_model(job.out, model, settings, vocabulary)
+        save_model(
+            job.out, model, settings, replace(vocabulary, words=_words(job, mix, vocabulary))
+        )
         machine = {"hardware": describe(torch.device(device)), "threads": threads}
         write_json(job.out / "history.json", machine | asdict(history))
+
+
+def _words(job: Job[Train], mix: list[Pairs], vocabulary: Vocabulary) -> dict[str, list[str]]:
+    """What the model and its parents were trained on, by language; nothing if that is unknown."""
+    inherited = Vocabulary.load(job.folder(job.step.parent)).words if job.step.parent else {}
+    if job.step.parent and not inherited:
+        return {}
+    texts = [
+        (language, map(dictionary.decode, map(side.__getitem__, range(len(side)))))
+        for part, pairs in zip(job.step.mix, mix, strict=True)
+        for language, dictionary, side in zip(
+            part.direction.languages,
+            (vocabulary.source, vocabulary.target),
+            (pairs.source, pairs.target),
+            strict=True,
+        )
+    ]
+    return {
+        language: learn_words(
+            chain.from_iterable(tokens for code, tokens in texts if code == language),
+            inherited.get(language, ()),
+        )
+        for language in dict.fromkeys([*(code for code, _ in texts), *inherited])
+    }
 
 
 def _knows_orders(parent: ModelSettings, child: ModelSettings) -> bool:

@@ -1,0 +1,107 @@
+"""What a model's vocabulary tells about words: which it can read and knows, and in which case."""
+
+import html
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
+from math import inf, log
+
+from stillhouse.text.bpe import CONTINUES
+from stillhouse.text.dictionary import BYTE_SYMBOLS
+from stillhouse.text.lossless import CACHED_WORDS, GLUE
+from stillhouse.text.vocabulary import Codec
+
+# A model has learned a letter from this many occurrences, and another character from this many.
+_LETTER_COUNT, _SYMBOL_COUNT = 3, 20
+
+
+# Without a word list, a word counts as unseen if its subwords average at most this many letters.
+_SHORT_SUBWORDS = 2.0
+# A capital form's count includes the starts of sentences, so a small one may be rarer by this much.
+_SENTENCE_STARTS = 1.5
+
+
+class Lexicon:
+    """For a model whose vocabulary tells nothing. It is taken to know all words, in any case."""
+
+    words: Sequence[str] = ()  # those that are one subword, most frequent first
+    has_capitals = False  # whether `usual_case` can tell where they belong
+    is_exact = False  # whether it has a list of the training words, or else guesses from subwords
+
+    def reads(self, character: str) -> bool:
+        return True
+
+    def knows(self, word: str) -> bool:
+        return True
+
+    def subwords(self, word: str) -> int:
+        return 1
+
+    def usual_case(self, word: str) -> str:
+        return word.lower() if word.isupper() else word
+
+    def certainty(self, word: str) -> float:
+        """The log-odds of this form, against the one with the other first letter."""
+        return inf
+
+
+class SubwordLexicon(Lexicon):
+    def __init__(self, codec: Codec, word_list: Sequence[str] | None) -> None:
+        self._codec = codec
+        self._ids = lru_cache(CACHED_WORDS)(lambda word: codec.dictionary.encode([word]))
+        self._listed = frozenset(word_list or ())
+        self._forms = {form.lower(): form for form in reversed(word_list or ())}
+        self.is_exact = word_list is not None
+        self.words = [word for word in codec.dictionary.subwords if word.isalnum()]
+        cased = word_list or self.words
+        self.has_capitals = sum(word.istitle() for word in cased) > len(cased) / 100
+
+    def reads(self, character: str) -> bool:
+        return character in self._alphabet
+
+    def knows(self, word: str) -> bool:
+        if self.is_exact:
+            return word.lower() in self._forms
+        count = min(self.subwords(word), self.subwords(word.lower()))
+        return count == 1 or (len(word) > _SHORT_SUBWORDS * count and not word.isupper())
+
+    def subwords(self, word: str) -> int:
+        return len(self._ids(word.lower() if self._codec.tokeniser.lowercase else word))
+
+    def usual_case(self, word: str) -> str:
+        word = word.lower()
+        if not self.has_capitals or word in self._forms:
+            return self._forms.get(word, word)
+        return min((word, word.capitalize(), word.upper()), key=self._rarity)
+
+    def certainty(self, word: str) -> float:
+        other = word[0].swapcase() + word[1:]
+        if word.lower() in self._forms:
+            return 1 if other in self._listed else inf
+        odds = self._rarity(other) - self._rarity(word)
+        # A subword's rank counts its uses in other words too.
+        return odds if self.subwords(word) == 1 else odds / 4
+
+    def _rarity(self, form: str) -> float:
+        """Ids are ranks by frequency, so by Zipf's law this is a negative log-probability."""
+        ids = self._ids(form)
+        rarity = sum(log(10 * id_) for id_ in ids)
+        return rarity - _SENTENCE_STARTS * (len(ids) == 1 and form.islower())
+
+    @cached_property
+    def _alphabet(self) -> frozenset[str]:
+        # Subwords of equal count are in alphabetical order. Counting the breaks in that order from
+        # the end therefore gives the counts of the rare ones, which the folder does not store.
+        rarest_first = self._codec.dictionary.subwords[::-1]
+        counts = accumulate((rarer < other for rarer, other in pairwise(rarest_first)), initial=0)
+        found: set[str] = set()
+        for place, (subword, count) in enumerate(zip(rarest_first, counts, strict=False)):
+            text = html.unescape(subword.removesuffix(CONTINUES)).replace(GLUE, "")
+            if len(text) > 1 and subword in BYTE_SYMBOLS:
+                continue
+            if text.isalpha():
+                if len(text) > 1 or count >= _LETTER_COUNT:
+                    found.update(text, text.upper(), text.lower())
+            elif count >= _SYMBOL_COUNT or (count and place > len(rarest_first) / 2):
+                found.update(text)
+        return frozenset(found)
