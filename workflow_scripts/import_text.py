@@ -8,4 +8,5 @@ def import_text(job: Job[ImportText]) -> None:
     step = job.step
     count = sum(1 for _ in job.pairs(step.corpus, step.split))
     name = f"the {step.split} set of {step.corpus.label}"
-    write_lines(job.out / "translations.txt", read_aligned(step.file.path, count, name))
+    lines = read_aligned(step.file.path, step.corpus.origin.encoding, count, name)
+    write_lines(job.out / "translations.txt", lines)

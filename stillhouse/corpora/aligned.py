@@ -1,13 +1,14 @@
 """A user's file with a line for each sentence of a dev or test set."""
 
-from stillhouse.corpora.readers import read_text
+from stillhouse.corpora.lines import file_lines
 from stillhouse.errors import UserError
 from stillhouse.files import user_path
 
 
-def read_aligned(path: str, count: int, name: str) -> list[str]:
-    """Empty lines at its end count only as far as the set has lines."""
-    lines = list(read_text(user_path(path)))
+def read_aligned(path: str, encoding: str | None, count: int, name: str) -> list[str]:
+    """In its own Unicode form. Empty lines at its end count only as far as the set has lines."""
+    read = file_lines(user_path(path), encoding)
+    lines = [" ".join(line.replace("\ufeff", "").split()) for line in read]
     while len(lines) > count and not lines[-1]:
         lines.pop()
     if len(lines) != count:

@@ -4,7 +4,7 @@ import sys
 import unicodedata
 
 import pytest
-from sacrebleu.metrics import BLEU
+from sacrebleu.metrics import BLEU, CHRF
 from sacremoses import MosesTokenizer
 
 from stillhouse.errors import UserError
@@ -117,6 +117,11 @@ def test_the_reference_in_another_normal_form_scores_100(tmp_path, forms):
     scores = scored(tmp_path, *sides, "vi")
     assert [scores[name] for name in ("bleu", "chrf", "tokenised_bleu")] == [100, 100, 100]
     assert corpus_bleu(*sides, "vi") == 100
+
+
+def test_a_form_that_costs_nothing_is_scored_as_written(tmp_path):
+    ours, reference = ["the b\u0331ig dog barks"], ["the big dog barks"]
+    assert scored(tmp_path, ours, reference)["chrf"] == CHRF().corpus_score(ours, [reference]).score
 
 
 def test_unequal_counts_are_an_error_that_names_both(tmp_path):

@@ -25,10 +25,10 @@ def sentences(count, seed=0):
     return [" ".join(draw.choices(WORDS, k=draw.randint(5, 11))) + "." for _ in range(count)]
 
 
-def garbled(lines, share, seed):
+def garbled(lines, share, seed, wrong="wrong"):
     draw = random.Random(seed)
     return [
-        " ".join(word if draw.random() > share else "wrong" for word in line.split())
+        " ".join(word if draw.random() > share else wrong for word in line.split())
         for line in lines
     ]
 
@@ -38,7 +38,7 @@ def planned(text, output="results"):
     return build_plan(Config.model_validate({**raw, "output": str(output)}))
 
 
-def finished(text, output, lines=30, references=None):
+def finished(text, output, lines=30, references=None, wrong="wrong"):
     """Deeper decoders translate better and more slowly; each translation has its own errors."""
     plan = planned(text, output)
     references = references or sentences(lines)
@@ -56,7 +56,7 @@ def finished(text, output, lines=30, references=None):
             case steps.Clean() | steps.Distil():
                 counts = {"read": 1200, "kept": 1150, "dropped": {"too long": 8, "repeated": 42}}
                 write_json(folder / "cleaning.json", counts)
-                write_lines(folder / f"train.{step.languages[1]}", references[: lines // 3])
+                write_lines(folder / f"train.{step.languages[1]}", references[::3])
                 write_json(folder / "closeness.json", {"pairs": 1150, "bleu": 49, "identical": 0.1})
             case steps.Bpe():
                 write_json(folder / "vocabulary.json", {"text": {"merges": 4321}})
@@ -65,7 +65,7 @@ def finished(text, output, lines=30, references=None):
             case steps.Choose():
                 write_json(folder / "choice.json", {"winner": 1, "dev_bleu": [20.5, 22.5, 9, 9]})
             case steps.Translate():
-                _translate(step, folder, references)
+                _translate(step, folder, references, wrong)
             case steps.Overlap():
                 write_json(folder / "overlap.json", {"excluded": [0, 2], "unknown": []})
             case steps.ImportText():
@@ -95,11 +95,12 @@ def rescore(plan, score):
     write_score(sentences_of(plan, score), metrics, plan.folder(score))
 
 
-def _translate(step, folder, references):
+def _translate(step, folder, references, wrong):
     exported = isinstance(step.models[0], steps.Export)
     model = step.models[0].model if exported else step.models[0]
     layers = model.architecture.decoder_layers if isinstance(model, steps.Train) else 4
-    write_lines(folder / "translations.txt", garbled(references, 0.6 / (layers + 0.5), step.key))
+    lines = garbled(references, 0.6 / (layers + 0.5), step.key, wrong)
+    write_lines(folder / "translations.txt", lines)
     orders = [{"encoder": [n, 9], "decoder": [9, n]} for n in step.variations]
     decoding = {
         "lines": len(references),

@@ -38,7 +38,7 @@ class Measure:
 
 @dataclass(frozen=True)
 class Sentences:
-    """A translated set: aligned lines in NFC."""
+    """A translated set: aligned lines, with the references in NFC."""
 
     language: str
     hypotheses: list[str]
