@@ -1,3 +1,6 @@
+import os
+import signal
+
 from stillhouse.evaluation.metrics.command import CommandMetric
 from stillhouse.evaluation.scoring import write_score
 from stillhouse.files import digest
@@ -7,6 +10,9 @@ from stillhouse.running.job import Job
 
 
 def command_score(job: Job[CommandScore]) -> None:
+    if not job.gpus:  # or it could take one from a training
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # an exception ends the command too
     step, (name,) = job.step, job.step.metrics
     checksum = digest([file.sha256 for file in step.programs], 8) if step.programs else ""
     metric = CommandMetric(name, "", "", command=step.command, checksum=checksum)

@@ -88,7 +88,8 @@ class Table(Settings):
     rows: Levels = Field(default_factory=lambda: list[Level](["system"]))
     """Levels of the rows: each a field, `metric`, or a mapping of headings to conditions."""
     columns: Levels = Field(default_factory=lambda: list[Level](["decoding"]))
-    """The same for the columns. `metric` is their last level unless you place it."""
+    """The same for the columns. `metric` is their last level unless you place it. With neither set,
+    a table that has a system's `outputs` puts `decoding` in the rows."""
     metrics: Labels = Field(
         default_factory=lambda: ["bleu", "chrf"],
         min_length=1,

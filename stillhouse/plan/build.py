@@ -43,7 +43,8 @@ def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
     plan.results = without_seen_sentences(plan, plan.results)
     plan.results = [scores.with_references(result, corpora) for result in plan.results]
     plan.studies = list(_studies(plan.results))
-    plan.tables = config.tables or tables.default_tables(plan.results, list(config.metrics))
+    declared = {name: tables.laid_out(table, plan.results) for name, table in config.tables.items()}
+    plan.tables = declared or tables.default_tables(plan.results, list(config.metrics))
     for name, table in plan.tables.items():
         with error_context(f"tables.{name}"):
             if name == "scores":

@@ -98,11 +98,19 @@ def is_baseline(table: Table, members: Sequence[Result]) -> bool:
     return bool(condition) and all(meets(fields_of(r), condition or {}) for r in members)
 
 
+def laid_out(table: Table, results: Sequence[Result]) -> Table:
+    """With decodings as columns, a system from outside would stand in a column of its own."""
+    if {"rows", "columns"} & table.model_fields_set or not _any_given(select(table, results)):
+        return table
+    return table.model_copy(update={"rows": ["system", "decoding"], "columns": []})
+
+
 def default_tables(results: Sequence[Result], own_metrics: Sequence[str] = ()) -> dict[str, Table]:
     systems = [result.system.name for result in results]
     decodings = list(dict.fromkeys(r.decoding for r in results if not _is_exported(r)))
     by_test_set = ["test_set"] if len({result.test_set for result in results}) > 1 else []
     side_by_side = bool(decodings) and _width(results, len(decodings)) <= TERMINAL_WIDTH
+    side_by_side = side_by_side and not _any_given(results)
     main = {
         "title": "Translation quality",
         "where": {"decoding": decodings} if decodings else {},
@@ -131,6 +139,10 @@ def _width(results: Sequence[Result], decodings: int) -> int:
     if len(test_sets) > 1:
         headings += 3 + max(len("test set"), *map(len, test_sets))
     return headings + decodings * len(cell)
+
+
+def _any_given(results: Sequence[Result]) -> bool:
+    return any(not result.scores[0].translation.models for result in results)
 
 
 def _is_exported(result: Result) -> bool:

@@ -112,7 +112,7 @@ def test_an_own_metric_has_an_interval_a_test_and_a_signature():
     ours, *theirs = (list(read_lines(Path(f"{name}.en"))) for name in ("good", "test", "second"))
     gaps = [min(abs(len(a) - len(b)) for b in rest) for a, *rest in zip(ours, *theirs, strict=True)]
     assert float(scores(Path("results"))[0]["gap"]) == pytest.approx(mean(gaps))
-    assert f"| good | **{mean(gaps):.3f}** ↑ [" in table()
+    assert f"| good | given | **{mean(gaps):.3f}** ↑ [" in table()
     assert "`nrefs:2|command:" in table()
 
 

@@ -5,6 +5,7 @@ import json
 import platform
 import re
 import subprocess
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from importlib import metadata
@@ -42,15 +43,6 @@ class Checksum:
     sha256: str
 
 
-@dataclass(frozen=True)
-class MadeWith:
-    kind: str
-    version: str
-    software: str
-    labels: list[str]  # of the steps
-    are_all: bool  # of their kind
-
-
 def read_cleaning(plan: Plan) -> list[Cleaned]:
     steps: dict[str, Clean | Distil] = dict(plan.cleaned)
     steps |= {f"distilled: {each.step.label}": each.step for each in plan.distilled}
@@ -79,19 +71,20 @@ def versions() -> dict[str, str]:
     return found
 
 
-def made_with(measurements: Measurements) -> list[MadeWith]:
-    """The steps of each kind, grouped by the versions that made them."""
+def made_with(measurements: Measurements) -> dict[str, list[str]]:
+    """The steps that each set of software made. They are named where their kind's are not alike."""
 
-    def versions_of(step: Step) -> tuple[str, str]:
+    def versions_of(step: Step) -> tuple[str, int]:
         record = measurements.record(step, RECORD)
-        software = [f"{name} {version}" for name, version in record.get("software", {}).items()]
-        return str(record.get("version", 1)), " · ".join(software) or "stillhouse 0.1.0"
+        software = record.get("software", {"stillhouse": "0.1.0"})
+        return " · ".join(map(" ".join, software.items())), record.get("version", 1)
 
-    return [
-        MadeWith(kind, *versions, [step.label for step in alike], len(alike) == len(steps))
-        for kind, steps in grouped(measurements.plan.lasting_steps, lambda s: s.kind()).items()
-        for versions, alike in grouped(steps, versions_of).items()
-    ]
+    found = defaultdict(list)
+    for kind, steps in grouped(measurements.plan.lasting_steps, lambda step: step.kind()).items():
+        for (software, version), alike in grouped(steps, versions_of).items():
+            names = f" ({'; '.join(s.label for s in alike)})" if len(alike) < len(steps) else ""
+            found[software].append(f"{kind}\N{NO-BREAK SPACE}v{version}{names}")
+    return found
 
 
 def commits() -> dict[str, str]:

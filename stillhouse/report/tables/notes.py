@@ -1,5 +1,6 @@
 """A table's footnotes: all that a reader needs to trust a cell or to measure it again."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from string import ascii_lowercase
@@ -114,12 +115,13 @@ def _test(table: Table, estimates: Sequence[Estimate]) -> str:
         f"{'' if name in ('system', 'family') else name + '='}{' or '.join(values)}"
         for name, values in condition.items()
     )
-    borrowed = {
-        f"{cell.results[0].decoding} against its {cell.against.results[0].decoding}": None
-        for cell in estimates
-        if cell.against and cell.results[0].decoding != cell.against.results[0].decoding
-    }
-    pairs = f" ({', '.join(borrowed)})" if borrowed and "decoding" not in condition else ""
+    others: dict[str, set[str]] = defaultdict(set)
+    for cell in estimates:
+        if cell.against and cell.results[0].decoding != cell.against.results[0].decoding:
+            others[cell.results[0].decoding].add(cell.against.results[0].decoding)
+    by_other = grouped(others, lambda d: min(others[d]) if len(others[d]) == 1 else "best decoding")
+    borrowed = [f"{', '.join(own)} against its {other}" for other, own in by_other.items()]
+    pairs = f" ({'; '.join(borrowed)})" if borrowed and "decoding" not in condition else ""
     return (
         f"{BETTER} {WORSE}: better or worse than {baseline}{pairs} at p < {LEVEL}, "
         f"by a paired bootstrap of {RESAMPLES:,} resamples."

@@ -28,7 +28,7 @@ systems:
   theirs: {data: news, outputs: {test: FOLDER/theirs.ar}}
 tables:
   main: {metrics: [bleu, chrf++, ter], baseline: baseline}
-  cost: {rows: [system, decoding], columns: [], metrics: [size, decode_seconds, bleu]}
+  wide: {columns: decoding, metrics: [decode_seconds, bleu, chrf], baseline: baseline}
 """
 # By line: the reference, and what `theirs` makes of it.
 PLANTED = {
@@ -100,13 +100,15 @@ def test_it_fits_and_all_its_text_can_be_read(page, plan, width, scheme):
     assert page.locator("[title], img").count() == 0
     smallest, faintest, paper = page.evaluate(r"""() => {
       const light = colour => colour.match(/[\d.]+/g).slice(0, 3)
-        .reduce((sum, c, n) => sum + [.2126, .7152, .0722][n] * ((c / 255 + .055) / 1.055) ** 2.4, .05);
+        .map((c, n) => [.2126, .7152, .0722][n] * ((c / 255 + .055) / 1.055) ** 2.4)
+        .reduce((sum, part) => sum + part, .05);
       const behind = node => {
         const colour = getComputedStyle(node).backgroundColor;
         return colour === "rgba(0, 0, 0, 0)" ? behind(node.parentElement) : colour;
       };
-      const texts = [...document.querySelectorAll("body :not(option, .legend b)")].filter(node =>
-        node.checkVisibility() && [...node.childNodes].some(c => c.nodeType === 3 && c.data.trim()));
+      const texts = [...document.querySelectorAll("body :not(option, .legend b)")]
+        .filter(node => node.checkVisibility())
+        .filter(node => [...node.childNodes].some(c => c.nodeType === 3 && c.data.trim()));
       const sizes = texts.map(node => {
         const scale = node.ownerSVGElement?.getScreenCTM().a ?? 1;
         return parseFloat(getComputedStyle(node).fontSize) * scale;
@@ -207,7 +209,7 @@ def test_the_filter_holds_the_page_still_and_survives_back(page, plan, width):
     assert (page.input_value("#filter"), rows.count()) == ("student", 3)
     page.locator("#error-lines th", has_text="A theirs").first.wait_for()
     page.fill("#filter", "chrf++")  # only a column has that name
-    assert page.locator("[aria-labelledby=table-main] tbody tr:visible").count() == 4
+    assert page.locator("[aria-labelledby=table-main] tbody tr:visible").count() == 9
 
 
 def test_the_keyboard_reaches_every_table_and_control(page, plan):

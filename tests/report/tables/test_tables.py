@@ -267,7 +267,7 @@ tables:
         + "".join(examples),
         tmp_path,
     )
-    assert len(plan.tables) == 3
+    assert len(plan.tables) == 4
     for name, table in plan.tables.items():
         write_table(plan, name, table, tmp_path)
         assert "without a cell" not in (tmp_path / f"{name}.md").read_text()

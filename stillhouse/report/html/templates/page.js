@@ -54,14 +54,15 @@ filter.addEventListener("input", () => {
 restore(filter);
 applyFilter();
 
-const PAGE_WIDTH = 680;
+const PORTRAIT = 680, LANDSCAPE = 940;  // pixels between the margins of A4 and Letter paper
 let opened = [];
 addEventListener("beforeprint", () => {
   opened = [...document.querySelectorAll("details.printed:not([open])")];
   opened.forEach(details => details.open = true);
   for (const table of document.querySelectorAll(".scroll table")) {
     table.style.width = "min-content";
-    table.style.setProperty("--fit", Math.min(1, PAGE_WIDTH / table.offsetWidth));
+    const wide = table.closest(".sheet")?.classList.toggle("wide", table.offsetWidth > 1.5 * PORTRAIT);
+    table.style.setProperty("--fit", Math.min(1, (wide ? LANDSCAPE : PORTRAIT) / table.offsetWidth));
     table.style.width = "";
   }
 });
