@@ -64,7 +64,7 @@ def mirrored(prefix: str, languages: tuple[str, str]) -> Iterable[Pair]:
     if not (mirror := os.environ.get("STILLHOUSE_MIRROR")):
         names = " and ".join(f"{prefix}.{language}.gz" for language in languages)
         raise UserError(f"This row needs {names} in a folder that STILLHOUSE_MIRROR names.")
-    return read_pairs(str(Path(mirror, prefix).expanduser()), Origin(languages=languages))
+    return read_pairs(Path(mirror, prefix), Origin(languages=languages))
 
 
 def bleu(corpus: Corpus, split: str, lines: list[str], subwords: bool) -> float:

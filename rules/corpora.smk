@@ -9,14 +9,34 @@ use rule local_step as download with:
         runtime=60,
 
 
-# Read a corpus as plain pairs, and split off dev and test sets if it has none.
+# Read a corpus as plain pairs, find its faults, and draw dev and test sets if it has none.
 use rule local_step as read with:
     input:
         downloads=experiment.input("downloads"),
+        similarity=experiment.input("similarity"),
     output:
         experiment.done("read"),
     log:
         experiment.log("read"),
+
+
+rule similarity:
+    """Score each pair with a sentence encoder."""
+    input:
+        corpus=experiment.input("corpus"),
+    output:
+        experiment.done("similarity"),
+    log:
+        experiment.log("similarity"),
+    threads: experiment.threads
+    resources:
+        mem_mb=8000,
+        runtime=240,
+        gpu=experiment.gpus,
+    params:
+        command=experiment.command,
+    shell:
+        "{params.command} --log {log:q}"
 
 
 # Sample the training pairs, and drop the bad ones and those that dev or test has.

@@ -24,6 +24,19 @@ use rule local_step as sets with:
     priority: 2
 
 
+# Each pair that cleaning dropped, with its place and the reason.
+use rule local_step as dropped with:
+    input:
+        experiment.inputs_of("corpora/{corpus}/dropped.tsv"),
+    output:
+        experiment.path_of("corpora/{corpus}/dropped.tsv"),
+    log:
+        experiment.log("dropped", "{corpus}"),
+    wildcard_constraints:
+        corpus=r"[^/]+",
+    priority: 2
+
+
 # A row for each result, and the translations behind them.
 use rule local_step as scores with:
     input:

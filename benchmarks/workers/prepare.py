@@ -14,18 +14,20 @@ SIDES = 0, 1
 
 
 def read(corpus: Corpus) -> None:
-    from stillhouse.corpora.readers import read_pairs
-    from stillhouse.corpora.settings import Origin
-    from stillhouse.corpora.splitting import write_splits
+    from stillhouse.corpora.readers import read_rows
+    from stillhouse.corpora.screening import write_corpus
+    from stillhouse.corpora.settings import Cleaning, Origin
 
-    pairs = read_pairs(str(corpus.folder / "raw"), Origin(languages=corpus.languages))
+    origin = Origin(languages=corpus.languages)
     (out := corpus.folder / "read").mkdir()
-    write_splits({"train": pairs}, corpus.languages, out, ("dev", "test"))
+    splits = {"train": [read_rows(corpus.folder / "raw", origin)]}
+    write_corpus(splits, origin, Cleaning(), out, ("dev", "test"))
 
 
 def clean(corpus: Corpus) -> None:
     from stillhouse.corpora import cleaning
     from stillhouse.corpora.pair_files import stored_pairs
+    from stillhouse.corpora.screening import stored_places
     from stillhouse.corpora.settings import Cleaning
 
     train, dev, test = (
@@ -33,7 +35,8 @@ def clean(corpus: Corpus) -> None:
         for split in ("train", "dev", "test")
     )
     held_out = [sentence for pair in (*dev, *test) for sentence in pair]
-    cleaning.clean(train, corpus.languages, Cleaning(), held_out, corpus.folder)
+    placed = zip(train, stored_places(corpus.folder / "read"), strict=True)
+    cleaning.clean(placed, corpus.languages, Cleaning(), held_out, corpus.folder)
 
 
 def tokenise(corpus: Corpus) -> None:

@@ -21,12 +21,15 @@ def pairs(
     languages: Annotated[
         tuple[str, str], typer.Option(metavar="SOURCE TARGET", help="The two language codes.")
     ],
+    target: Annotated[
+        str | None, typer.Argument(help="For two files with any names: the target language's.")
+    ] = None,
     columns: Columns = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
 ) -> None:
     """Print a corpus as it is read, before cleaning: source, a tab, target."""
-    found = read(path, languages, columns, sheet, encoding)
+    found = read(path, languages, columns, sheet, encoding, target)
     # As bytes, so that the output is UTF-8 whatever the terminal's locale.
     sys.stdout.buffer.writelines(f"{source}\t{target}\n".encode() for source, target in found)
     sys.stdout.buffer.flush()
@@ -38,10 +41,12 @@ def read(
     columns: Columns = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
+    target: str | None = None,
 ) -> Iterator[tuple[str, str]]:
     from stillhouse.config.load import validate
     from stillhouse.corpora.readers import read_pairs
-    from stillhouse.corpora.settings import Origin
+    from stillhouse.corpora.settings import Origin, Part
 
     options = {"languages": languages, "columns": columns, "sheet": sheet, "encoding": encoding}
-    return read_pairs(path, validate(Origin, options, lambda _: "--"))
+    part = Part(source=path, target=target) if path and target else path
+    return read_pairs(part, validate(Origin, options, lambda _: "--"))

@@ -35,7 +35,8 @@ def schema() -> Schema:
     result: Schema = _loosened(_Documented.model_json_schema()) | {"title": "Stillhouse config"}
     groups = result["$defs"]
     groups["System"]["patternProperties"] = {r"\.": {}}
-    groups["Data"]["type"] = ["object", "string"]
+    for name in "Data", "Part":
+        groups[name]["type"] = ["object", "string"]
     for key in SWITCHES:
         groups["System"]["properties"][key]["anyOf"].append({"type": "boolean"})
     return result

@@ -1,63 +1,69 @@
 """Dropping the training pairs that would do harm, and drawing samples."""
 
+import csv
 import logging
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from contextlib import contextmanager
+from itertools import compress, islice
 from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
+from stillhouse.corpora.filters.repair import repaired
 from stillhouse.corpora.fingerprints import sentence_key
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import write_pairs
+from stillhouse.corpora.screening import Place
 from stillhouse.corpora.settings import Cleaning
 from stillhouse.errors import UserError
-from stillhouse.files import write_json
+from stillhouse.files import read_json, write_json
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
 
+COUNTS, DROPPED = "cleaning.json", "dropped.tsv"
 EMPTY = "empty side"
 HELD_OUT = "sharing a sentence with dev or test"
-TOO_LONG = "too long"
-UNEVEN = "lengths too unequal"
 REPEATED = "repeated"
-
-# Characters that make up about one English word, in the scripts that have no spaces.
-_CHARACTERS_PER_WORD = {
-    re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+"): 1.6,  # Han
-    re.compile("[\u3040-\u30ff\uff66-\uff9f]+"): 3.0,  # kana
-    re.compile("[\u0e00-\u0eff]+"): 5.0,  # Thai, Lao
-    re.compile("[\u0f00-\u109f\u1780-\u17ff]+"): 6.0,  # Tibetan, Burmese, Khmer
-}
-_UNSPACED = re.compile("|".join(script.pattern for script in _CHARACTERS_PER_WORD))
-# "Danke." is rightly "Thank you very much.", so a shorter side counts as this many words.
-_SHORTEST_SIDE = 3
 _SAMPLE_SEED = 1
 
 
-def count_words(text: str) -> float:
-    if text.isascii() or not _UNSPACED.search(text):
-        return len(text.split())
-    words = float(sum(any(map(str.isalnum, chunk)) for chunk in _UNSPACED.sub(" ", text).split()))
-    for script, characters in _CHARACTERS_PER_WORD.items():
-        words += sum(map(len, script.findall(text))) / characters
-    return words
+class Dropped(NamedTuple):
+    file: str
+    row: str
+    reason: str
+    source: str
+    target: str
 
 
 def clean(
-    pairs: Iterable[Pair],
+    pairs: Iterable[tuple[Pair, Place]],
     languages: Sequence[str],
     cleaning: Cleaning,
     held_out: Iterable[str],
     out: Path,
+    **facts: Any,
 ) -> None:
-    """Writes the pairs that pass, and `cleaning.json`. A pair counts under its first fault."""
-    pair_filter = _Filter(cleaning, held_out)
-    kept = write_pairs(filter(pair_filter.passes, pairs), out, "train", languages)
-    read = kept + pair_filter.dropped.total()
-    reasons = ", ".join(
-        f"{count:,} {reason}" for reason, count in pair_filter.dropped.most_common()
-    )
+    """Writes the pairs that pass, the others, and their counts beside the `facts`.
+
+    A pair counts under its first fault.
+    """
+    pair_filter, dropped, repairs = _Filter(cleaning, held_out), Counter[str](), 0
+
+    def passing(table: Any) -> Iterator[Pair]:
+        nonlocal repairs
+        for pair, place in pairs:
+            repairs += bool(place.repaired)
+            if fault := pair_filter.fault(pair, place.fault):
+                dropped[fault] += 1
+                table.writerow((place.file, place.row, fault, *pair))
+            else:
+                yield pair
+
+    with dropped_table(out / DROPPED) as table:
+        kept = write_pairs(passing(table), out, "train", languages)
+    read = kept + dropped.total()
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in dropped.most_common())
     if not kept:
         raise UserError(
             f"Cleaning left none of the {read:,} training pairs ({reasons or 'none were read'}). "
@@ -65,59 +71,53 @@ def clean(
             "test set, and that the corpus's `cleaning` settings suit them."
         )
     log.info("Kept %s of %s pairs%s", f"{kept:,}", f"{read:,}", reasons and f"; dropped {reasons}")
-    dropped = dict(pair_filter.dropped.most_common())
-    write_json(out / "cleaning.json", {"read": read, "kept": kept, "dropped": dropped})
+    counts = {"read": read, "kept": kept, "dropped": dict(dropped.most_common())}
+    write_json(out / COUNTS, counts | {"repaired": repairs} | facts)
+
+
+@contextmanager
+def dropped_table(path: Path) -> Iterator[Any]:
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        table = csv.writer(file, "excel-tab", lineterminator="\n")
+        table.writerow(Dropped._fields)
+        yield table
+
+
+def dropped_pairs(folder: Path, files: Sequence[str] = ()) -> Iterator[Dropped]:
+    """`files` are the paths that the corpus's files have now. Renaming one reruns nothing."""
+    if not (folder / DROPPED).exists():
+        return
+    now = dict(zip(read_json(folder / COUNTS).get("files", ()), files, strict=False))
+    with (folder / DROPPED).open(encoding="utf-8", newline="") as file:
+        for name, *rest in islice(csv.reader(file, "excel-tab"), 1, None):
+            path, comma, sheet = name.partition(", sheet ")
+            yield Dropped(now.get(path, path) + comma + sheet, *rest)
 
 
 class _Filter:
     def __init__(self, cleaning: Cleaning, held_out: Iterable[str]) -> None:
-        self.dropped: Counter[str] = Counter()
-        self._cleaning = cleaning
-        self._held_out = set(map(sentence_key, held_out))
+        self._repeated = cleaning.repeated
+        # A published test set is not repaired, and its sentences in `train` are.
+        texts = (form for text in held_out for form in {text, repaired(text) * cleaning.repair})
+        self._held_out = set(map(sentence_key, texts))
         self._seen: set[int] = set()  # 64-bit hashes, a fraction of the pairs' size
 
-    def passes(self, pair: Pair) -> bool:
-        if fault := self._fault(pair):
-            self.dropped[fault] += 1
-        return not fault
-
-    def _fault(self, pair: Pair) -> str | None:
+    def fault(self, pair: Pair, found: str) -> str | None:
+        """`found` is the fault that was found in reading it, if any."""
         source_key, target_key = map(sentence_key, pair)
         if not source_key or not target_key:
             return EMPTY
         if source_key in self._held_out or target_key in self._held_out:
             return HELD_OUT
-        if fault := self._length_fault(*pair):
-            return fault
-        if self._cleaning.repeated:
-            if (fingerprint := hash(pair)) in self._seen:
-                return REPEATED
-            self._seen.add(fingerprint)
-        return None
-
-    def _length_fault(self, short: str, long: str) -> str | None:
-        fewer, more = count_words(short), count_words(long)
-        if fewer > more:
-            short, long, fewer, more = long, short, more, fewer
-        if self._cleaning.max_length and more > self._cleaning.max_length:
-            return TOO_LONG
-        # Characters must agree, or a language of long words would lose good pairs to one of short.
-        ratio = self._cleaning.max_ratio
-        if (
-            ratio
-            and more > ratio * max(fewer, _SHORTEST_SIDE)
-            and _size(long) > ratio * _size(short)
-        ):
-            return UNEVEN
+        if found or not self._repeated:
+            return found
+        if (fingerprint := hash(pair)) in self._seen:
+            return REPEATED
+        self._seen.add(fingerprint)
         return None
 
 
-def _size(text: str) -> float:
-    """Length in characters, where one of a dense script, such as Han, stands for several."""
-    return max(len(text), 5 * count_words(text)) if _UNSPACED.search(text) else len(text)
-
-
-def sample(pairs: Iterable[Pair], total: int, sample: int | None, skip: int = 0) -> Iterator[Pair]:
+def sample(pairs: Iterable[T], total: int, sample: int | None, skip: int = 0) -> Iterator[T]:
     """`sample` of the `total` pairs, in their order, leaving out those of a sample of `skip`."""
     if sample is None and not skip:
         return iter(pairs)

@@ -2,20 +2,22 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from itertools import count
 from pathlib import Path
 
 from stillhouse.corpora.cleaning import clean
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.readers import read_text
+from stillhouse.corpora.screening import Place
 from stillhouse.corpora.settings import Cleaning
 from stillhouse.errors import UserError
 from stillhouse.evaluation.scoring import closeness
-from stillhouse.files import read_lines, write_json
+from stillhouse.files import read_lines, user_path, write_json
 
 log = logging.getLogger(__name__)
 
 # The original side is clean already, but a teacher can write nothing, or a dev or test sentence.
-_ONLY_EMPTY_AND_HELD_OUT = Cleaning(max_length=None, max_ratio=None, repeated=False)
+_ONLY_EMPTY_AND_HELD_OUT = Cleaning(repeated=False)
 
 
 def from_shards(shards: Sequence[Path], total: int) -> list[str]:
@@ -36,7 +38,7 @@ def from_outside(
     path: str, encoding: str | None, as_read: Iterable[Pair], kept: Iterable[Pair]
 ) -> list[str]:
     """The lines of `path` that belong to the `kept` pairs. It has one for each pair as read."""
-    lines, pairs = list(read_text(Path(path).expanduser(), encoding)), list(as_read)
+    lines, pairs = list(read_text(user_path(path), encoding)), list(as_read)
     while len(lines) > len(pairs) and not lines[-1]:
         lines.pop()
     if len(lines) != len(pairs):
@@ -61,7 +63,8 @@ def write_corpus(
         (translation, target) if backward else (source, translation)
         for (source, target), translation in zip(pairs, translations, strict=True)
     )
-    clean(distilled, languages, _ONLY_EMPTY_AND_HELD_OUT, held_out, out)
+    places = (Place("", str(number)) for number in count(1))
+    clean(zip(distilled, places, strict=False), languages, _ONLY_EMPTY_AND_HELD_OUT, held_out, out)
 
 
 def write_closeness(

@@ -4,11 +4,12 @@ import bz2
 import codecs
 import gzip
 import io
+import logging
 import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -17,7 +18,10 @@ from unicodedata import normalize
 
 from stillhouse.errors import UserError
 
+log = logging.getLogger(__name__)
+
 Pair = tuple[str, str]
+Row = tuple[str, int, Pair]  # a pair with its file, and its row or line there
 
 MAX_LINE = 100_000  # characters
 MAX_BYTES = 4 * 2**30  # after decompression
@@ -32,7 +36,13 @@ _MARKS = {
     codecs.BOM_UTF32_BE: "utf-32",
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
+    b"<\0?\0": "utf-16-le",  # XML's declaration
+    b"\0<\0?": "utf-16-be",
 }
+_ENCODING_FIX = (
+    "Save the file as UTF-8, or name its encoding with the `encoding` setting (or --encoding), "
+    "such as cp1252 or utf-16-le."
+)
 # UTF-16 is often valid UTF-8, but has zero bytes beside its line feeds and Latin letters.
 _UNMARKED_UTF_16 = re.compile(r".?\x00[^\x00]\x00|[^\n]*\x00\n|[^\n]*\n\x00")
 
@@ -98,38 +108,76 @@ def file_lines(path: Path, encoding: str | None) -> Iterator[str]:
         yield from decode_lines(file, str(path), encoding)
 
 
+def file_text(path: Path, encoding: str | None) -> Iterator[str]:
+    """In blocks, for the formats whose lines may be of any length."""
+    with open_bytes(path) as file:
+        yield from _decode(_blocks(file), str(path), encoding, _ENCODING_FIX)
+
+
+def declared_encoding(path: Path, declaration: re.Pattern[bytes]) -> str | None:
+    """The encoding that a file's opening names, if it is a known one other than UTF-8."""
+    with open_bytes(path) as file, suppress(LookupError, ValueError):
+        if found := declaration.search(file.read(10_000)):
+            "a".encode(name := found[1].decode()).decode(name, "ignore")
+            return None if codecs.lookup(name).name == "utf-8" else name
+    return None
+
+
 def decode_lines(file: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
     """Lines with their ends. Only a line feed ends one, unless the file has none."""
-    fix = (
-        "Save the file as UTF-8, or name the encoding of all the corpus's files with the "
-        "`encoding` setting (or --encoding), such as cp1252 or utf-16-le."
-    )
-    blocks = iter(partial(file.read, 4 * MAX_LINE), b"")
-    return chain.from_iterable(decode_blocks(blocks, name, encoding, fix))
+    return chain.from_iterable(decode_blocks(_blocks(file), name, encoding, _ENCODING_FIX))
 
 
 def decode_blocks(
     blocks: Iterator[bytes], name: str, encoding: str | None, fix: str, newline: str = ""
 ) -> Iterator[list[str]]:
     """The lines that each block completes."""
-    head, count, rest = next(blocks, b""), 0, ""
-    marked = (codec for mark, codec in _MARKS.items() if head.startswith(mark))
-    encoding = next(marked, encoding or "utf-8")
-    start = head.decode(encoding, "ignore")
-    newline = newline or ("\n" if "\n" in start else "\r")
+    count, rest = 0, ""
+    for text in _decode(blocks, name, encoding, fix):
+        newline = newline or ("\n" if "\n" in text else "\r")
+        *lines, rest = (rest + text).split(newline)
+        for number, line in enumerate([*lines, rest], count + 1):
+            if len(line) > MAX_LINE:
+                check_length(line.removesuffix("\r"), f"{name}, line {number}")
+        count += len(lines)
+        yield [line + newline for line in lines]
+    yield [rest] if rest else []
+
+
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(file.read, 4 * MAX_LINE), b"")
+
+
+def _decode(blocks: Iterator[bytes], name: str, named: str | None, fix: str) -> Iterator[str]:
+    """A byte-order mark overrules the `named` encoding, and so does text that is plainly UTF-8."""
+    head, line = next(blocks, b""), 1
+    marked = next((codec for mark, codec in _MARKS.items() if head.startswith(mark)), None)
+    encoding = marked or codecs.lookup(named or "utf-8").name
+    wide, settled = encoding.startswith(("utf-16", "utf-32")), marked or encoding == "utf-8"
+    decoder = codecs.getincrementaldecoder(encoding)()
     try:
-        if _UNMARKED_UTF_16.match(start):
+        if _UNMARKED_UTF_16.match(head.decode(encoding, "ignore")):
             raise UnicodeError
-        for text in codecs.iterdecode(chain([head], blocks), encoding):
-            *lines, rest = (rest + text).split(newline)
-            for number, line in enumerate([*lines, rest], count + 1):
-                if len(line) > MAX_LINE:
-                    check_length(line.removesuffix("\r"), f"{name}, line {number}")
-            count += len(lines)
-            yield [line + newline for line in lines]
+        for block in chain([head], blocks):
+            if not settled and (settled := wide or not block.isascii()) and _is_utf_8(block, wide):
+                log.warning("%s is UTF-8, and is read as that, not as %s", name, named)
+                encoding, fix = "utf-8", "The rest of the file is, so correct this line."
+                decoder = codecs.getincrementaldecoder(encoding)()
+            yield (text := decoder.decode(block))
+            line += text.count("\n")
+        yield decoder.decode(b"", final=True)
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
-            count += error.object[: error.start].decode(encoding, "ignore").count(newline)
+            before = error.object[: error.start].decode(encoding, "ignore")
+            line += before.count("\n") or before.count("\r")
         encoding = encoding.removesuffix("-sig").upper()
-        raise UserError(f"{name}, line {count + 1}: this is not {encoding} text. {fix}") from None
-    yield [rest] if rest else []
+        raise UserError(f"{name}, line {line}: this is not {encoding} text. {fix}") from None
+
+
+def _is_utf_8(block: bytes, wide: bool) -> bool:
+    """Text in another encoding is valid UTF-8 only here and there, or has zeros at line ends."""
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(block)
+    invalid, beyond_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+    if wide:
+        return "\n" in text and "\0" not in text and 4 * invalid <= beyond_ascii
+    return 4 * invalid < beyond_ascii

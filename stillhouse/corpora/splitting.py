@@ -22,37 +22,35 @@ _CANDIDATES = 3 * _ONE_IN * _MOST_PAIRS  # enough even if two in three share a s
 _SEED = b"split 1"
 
 
-def write_splits(
-    splits: Mapping[str, Iterable[Pair]],
+def write_splits(splits: Mapping[str, Iterable[Pair]], languages: Sequence[str], out: Path) -> None:
+    """Writes all three splits. One that is not given is empty."""
+    for split in SPLITS:
+        count = write_pairs(splits.get(split, ()), out, split, languages)
+        if split in splits and not count:
+            raise UserError(f"The corpus's `{split}` set holds no sentence pairs.")
+
+
+def draw_sets(
+    pairs: Iterable[Pair],
     languages: Sequence[str],
     out: Path,
     draws: Collection[str],
     learned: np.ndarray | None = None,
 ) -> None:
-    """Writes all three splits, drawing those in `draws` from `train`. Any other may be empty.
+    """Writes the splits in `draws`, with no pair whose fingerprint a model has `learned`.
 
     Drawn pairs stay in `train`. Cleaning removes them from there, along with every other pair that
-    shares a sentence with them. No pair is drawn whose fingerprint a model has `learned`.
+    shares a sentence with them.
     """
-    for split in SPLITS:
-        count = write_pairs(splits.get(split, ()), out, split, languages)
-        if split in splits and not count:
-            raise UserError(f"The corpus's `{split}` set holds no sentence pairs.")
-    if draws:
-        _draw([split for split in SPLITS if split in draws], languages, out, learned)
-
-
-def _draw(
-    missing: list[str], languages: Sequence[str], out: Path, learned: np.ndarray | None
-) -> None:
+    missing = [split for split in SPLITS if split in draws]
     given = chain(stored_pairs(out, "dev", languages), stored_pairs(out, "test", languages))
-    pool = _unrelated(_shuffled(stored_pairs(out, "train", languages)), given)
+    pool = _unrelated(_shuffled(pairs), given)
     keys = " and ".join(f"`{split}`" for split in missing)
     if len(pool) < _ONE_IN:
         raise UserError(
             f"The corpus is too small to draw a {' and a '.join(missing)} set from: that takes "
-            f"{_ONE_IN} pairs that share no sentence, and it has {len(pool)}. Add pairs, or set "
-            f"{keys} to your own."
+            f"{_ONE_IN} pairs that pass cleaning and share no sentence, and the first file of "
+            f"`train` has {len(pool)}. Add pairs there, or set {keys} to your own."
         )
     size = min(len(pool) // _ONE_IN, _MOST_PAIRS)
     if learned is not None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -9,11 +10,11 @@ from stillhouse.config.experiment import Config
 from stillhouse.config.load import suggest
 from stillhouse.corpora.datasets import is_url, remotes, splits_of
 from stillhouse.corpora.fingerprints import FINGERPRINTS
-from stillhouse.corpora.settings import SPLITS, Origin
+from stillhouse.corpora.settings import SPLITS, Cleaning, Origin
 from stillhouse.errors import UserError, error_context
 from stillhouse.plan.grids import Point
 from stillhouse.plan.metadata import FileMetadata
-from stillhouse.plan.steps import Clean, Download, LocalFile, Read
+from stillhouse.plan.steps import Clean, Download, LocalFile, Read, Similarity
 
 
 class Corpora:
@@ -60,17 +61,33 @@ class Corpora:
             local += [self.metadata.file(origin.copies[copy]) for copy in sorted(origin.copies)]
         reading = origin.model_dump(mode="json", exclude_defaults=True, exclude={"copies"})
         for split in SPLITS:
-            if (path := getattr(origin, split)) and not is_url(path):
-                with error_context(f"corpora.{name}.{split}"):
-                    found = self.metadata.corpus_files(path, origin)
-                local += found
-                reading[split] = [Path(file.path).suffix for file in found]
+            for index, part in enumerate(getattr(origin, split)):
+                if not is_url(str(part)):
+                    with error_context(f"corpora.{name}.{split}"):
+                        local += (found := self.metadata.corpus_files(part, origin))
+                    suffixes = [Path(file.path).suffix for file in found]
+                    reading[split][index] = [suffixes, part.columns, part.sheet, part.encoding]
         missing = self.needs[self.origins[name].model_dump_json()] - set(splits_of(origin))
         draws = tuple(sorted(missing)) if "train" in splits_of(origin) else ()
         folders = self.learned[self.origins[name].model_dump_json()] if draws else set()
         paths = filter(self.metadata.has_file, (f"{f}/{FINGERPRINTS}" for f in sorted(folders)))
         learned = tuple(map(self.metadata.file, paths)) or None
-        return Read(name, origin, reading, downloads, tuple(local), draws, learned)
+        cleaning = self.config.corpora[name].cleaning
+        plain = Cleaning(max_length=None, max_ratio=None, repeated=False, repair=cleaning.repair)
+        unjudged = Read(name, origin, reading, downloads, tuple(local), (), plain)
+        if "train" not in splits_of(origin):
+            return unjudged
+        # `Clean` applies the first two, so corpora that differ only in them are read once.
+        unused = {"held_out": True, "repeated": False, "encoder": None}
+        unused |= {"copies": False, "misaligned": False} if origin.monolingual else {}
+        read = replace(
+            unjudged, draws=draws, cleaning=cleaning.model_copy(update=unused), learned=learned
+        )
+        if not cleaning.encoder or origin.monolingual:
+            return read
+        path = f"{cleaning.encoder}/model.safetensors"
+        weights = self.metadata.file(path) if self.metadata.has_file(path) else None
+        return replace(read, similarity=Similarity(name, unjudged, cleaning.encoder, weights))
 
     def _dev_and_test(self, name: str) -> Read | None:
         origin, whole = self.origins[name], self.read[name]
@@ -79,7 +96,7 @@ class Corpora:
         if whole.draws or origin.dataset or not origin.train:
             return whole
         # Read apart from `train`, so that new training data leaves other corpora's systems alone.
-        apart = origin.model_copy(update={"train": None})
+        apart = origin.model_copy(update={"train": ()})
         names = {file.name for file in remotes(apart)}
         own = {
             key: {name: value for name, value in getattr(origin, key).items() if name in names}

@@ -13,7 +13,7 @@ from typing import Any
 from stillhouse.backends.folder import ModelSettings, open_folder
 from stillhouse.corpora.fingerprints import FINGERPRINTS
 from stillhouse.corpora.readers import files_of
-from stillhouse.corpora.settings import Origin
+from stillhouse.corpora.settings import Origin, Part
 from stillhouse.errors import UserError
 from stillhouse.files import read_json, sha256, user_path
 from stillhouse.plan.steps import LocalFile
@@ -27,9 +27,9 @@ class FileMetadata:
     def file(self, path: str) -> LocalFile:
         return LocalFile(path, self._fact(f"checksum {path}", lambda: checksum(path)))
 
-    def corpus_files(self, path: str, origin: Origin) -> list[LocalFile]:
-        question = f"files {origin.monolingual or origin.languages} {path}"
-        names = self._fact(question, lambda: [str(file) for file in files_of(path, origin)])
+    def corpus_files(self, part: Part, origin: Origin) -> list[LocalFile]:
+        question = f"files {origin.monolingual or origin.languages} {part}"
+        names = self._fact(question, lambda: [str(file) for file in files_of(part, origin)])
         return [self.file(name) for name in names]
 
     def has_file(self, path: str) -> bool:

@@ -46,6 +46,9 @@ def outputs_of(plan: Plan) -> dict[str, Output]:
     for corpus, step in plan.sets.items():
         first, *others = files = set_files(plan, corpus)
         outputs.append(Output(first, "sets", [step], files, others))
+    for corpus, cleaned in plan.cleaned.items():
+        names = cleaned.corpus.file_names
+        outputs.append(Output(f"corpora/{corpus}/dropped.tsv", "dropped", [cleaned], names))
     for name, table in plan.tables.items():
         results = select(table, plan.results)
         settings, files = table.model_dump_json(), [f"tables/{name}.tex", f"tables/{name}.csv"]

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from stillhouse.backends.folder import Direction
 from stillhouse.corpora.settings import Cleaning, Origin
 from stillhouse.evaluation.metrics import STANDARD
-from stillhouse.files import digest
+from stillhouse.files import digest, user_path
 from stillhouse.model.settings import Architecture, Permutation, Search, Training, stored
 from stillhouse.text.settings import Text
 
@@ -99,20 +99,37 @@ class Download(Step):
 
 
 class Read(Step):
-    """`train`, `dev` and `test` `.S` and `.T` as read. `train` keeps the pairs split from it."""
+    """`train`, `dev` and `test` `.S` and `.T` as read. `train` keeps the pairs drawn from it.
+
+    `places.tsv` has each training pair's file, row and fault, and `notes.json` its runs of them.
+    """
 
     origin: Origin = field(metadata=UNKEYED)
     reading: dict[str, Any]  # the origin without its paths
     downloads: tuple[Download, ...]
     local: tuple[LocalFile, ...]
     draws: tuple[str, ...]  # the sets that are split from `train`: only those that some step needs
+    cleaning: Cleaning
     learned: tuple[LocalFile, ...] | None = None  # fingerprints of sentences that are not drawn
+    similarity: "Similarity | None" = None
     version = 2
     is_corpus = True
 
     @property
     def languages(self) -> Languages:
         return self.origin.languages
+
+    @property
+    def file_names(self) -> list[str]:
+        return [str(user_path(file.path)) for file in self.local]
+
+
+class Similarity(Step):
+    """`ranks.npy`: how a sentence encoder ranks each training pair among decoys."""
+
+    corpus: Read
+    encoder: str
+    weights: LocalFile | None  # if the encoder is a folder
 
 
 class FromCorpus(Step):
@@ -125,7 +142,7 @@ class FromCorpus(Step):
 
 
 class Clean(FromCorpus):
-    """`train.S`, `train.T`, and `cleaning.json`: {read, kept, dropped: {reason: count}}.
+    """`train.S`, `train.T`, `dropped.tsv`, and `cleaning.json`: {read, kept, dropped, ...}.
 
     Like a distilled corpus, it also has the fingerprints of its sentences.
     """

@@ -1,10 +1,12 @@
 """What `stillhouse check` prints: the data as it is read, and what would be trained."""
 
 from collections.abc import Callable
+from itertools import chain
 
 from stillhouse.corpora.datasets import is_url
 from stillhouse.corpora.distilled import from_outside
-from stillhouse.corpora.readers import read_pairs
+from stillhouse.corpora.readers import read_pairs, read_rows
+from stillhouse.corpora.screening import preview
 from stillhouse.corpora.settings import SPLITS
 from stillhouse.errors import error_context
 from stillhouse.plan.plan import Plan
@@ -30,29 +32,35 @@ def print_overview(plan: Plan, is_finished: Callable[[Step], bool]) -> None:
 
 
 def _describe_corpus(plan: Plan, name: str) -> str:
-    corpus = plan.config.corpora[name]
+    corpus, findings = plan.config.corpora[name], list[str]()
     parts = ["-".join(corpus.languages), *([corpus.dataset] if corpus.dataset else [])]
     for split in SPLITS:
-        if (path := getattr(corpus, split)) and is_url(path):
+        given = getattr(corpus, split)
+        if any(is_url(str(part)) for part in given):
             parts.append(f"{split} is downloaded")
-        elif path:
+        elif given:
             with error_context(f"corpora.{name}.{split}"):
-                unit = f"lines of {corpus.monolingual}" if corpus.monolingual else f"{split} pairs"
-                parts.append(f"{sum(1 for _ in read_pairs(path, corpus)):,} {unit}")
+                rows = (read_rows(part, corpus) for part in given)
+                if split == "train" and name in plan.read:
+                    count, findings = preview(rows, corpus.languages, plan.read[name].cleaning)
+                else:
+                    count = sum(1 for _ in chain.from_iterable(rows))
+            unit = f"lines of {corpus.monolingual}" if corpus.monolingual else f"{split} pairs"
+            parts.append(f"{count:,} {unit}")
     if name in plan.read and (draws := plan.read[name].draws):
         parts.append(f"{' and '.join(draws)} split from train")
     if corpus.sample:
         parts.append(f"a sample of {corpus.sample:,}")
-    return ", ".join(parts)
+    return "\n    ".join([", ".join(parts), *findings])
 
 
 def _check_outside_translations(plan: Plan) -> None:
     for distilled in plan.distilled:
         step, origin = distilled.step, plan.config.corpora[distilled.corpus]
-        if isinstance(step.translations, LocalFile) and origin.train and not is_url(origin.train):
-            from_outside(
-                step.translations.path, step.encoding, read_pairs(origin.train, origin), ()
-            )
+        local = origin.train and not any(is_url(str(part)) for part in origin.train)
+        if isinstance(step.translations, LocalFile) and local:
+            pairs = chain.from_iterable(read_pairs(part, origin) for part in origin.train)
+            from_outside(step.translations.path, step.encoding, pairs, ())
 
 
 def _describe_stage(stage: Train) -> str:

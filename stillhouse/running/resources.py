@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from stillhouse.plan.plan import Plan
-from stillhouse.plan.steps import Export, Step, Train, Translate
+from stillhouse.plan.steps import Export, Similarity, Step, Train, Translate
 from stillhouse.running.snapshot import Snapshot
 
 _MOST_THREADS, _CLUSTER_THREADS = 8, 4
@@ -33,6 +33,8 @@ class Resources:
     def _gpus_wanted(self, step: Step) -> int:
         if isinstance(step, Train):
             return self.plan.config.compute.gpus_per_training
+        if isinstance(step, Similarity):
+            return 1
         return int(isinstance(step, Translate) and not isinstance(step.models[0], Export))
 
     def threads(self, step: Step) -> int:

@@ -2,11 +2,10 @@ from unicodedata import normalize
 
 import pytest
 
-from stillhouse.corpora.cleaning import clean, sample
-from stillhouse.corpora.pair_files import stored_pairs
-from stillhouse.corpora.settings import Cleaning
+from stillhouse.corpora.cleaning import dropped_pairs, sample
 from stillhouse.errors import UserError
 from stillhouse.files import read_json
+from tests.corpora.preparing import cleaned
 
 GOOD = ("Guten Tag.", "Hello.")
 OFF = {"max_length": None, "max_ratio": None, "repeated": False}
@@ -22,16 +21,12 @@ FAULTY = [
 ]
 
 
-def cleaned(folder, pairs, held_out=(), **settings):
-    clean(iter(pairs), ("de", "en"), Cleaning(**settings), iter(held_out), folder)
-    return list(stored_pairs(folder, "train", ("de", "en")))
-
-
 def test_whole_pairs_are_dropped_and_each_reason_is_counted(tmp_path):
     assert cleaned(tmp_path, FAULTY, ["Secret."]) == [GOOD, ("Guten Tag.", "Good day.")]
     assert read_json(tmp_path / "cleaning.json") == {
         "read": 8,
         "kept": 2,
+        "repaired": 0,
         "dropped": {
             "empty side": 2,
             "too long": 1,
@@ -40,6 +35,9 @@ def test_whole_pairs_are_dropped_and_each_reason_is_counted(tmp_path):
             "sharing a sentence with dev or test": 1,
         },
     }
+    dropped = list(dropped_pairs(tmp_path))
+    assert [int(each.row) for each in dropped] == [1, 3, 4, 5, 6, 8]
+    assert dropped[4] == ("c.tsv", "6", "repeated", *GOOD)
 
 
 def test_with_every_option_off_only_empty_and_held_out_pairs_go(tmp_path):
@@ -81,12 +79,13 @@ UNSPACED = [
 def test_scripts_without_spaces_are_measured_fairly(tmp_path, text):
     good = [(text, LONG), (LONG, text), (text * 8, f"{LONG} " * 8)]
     bad = [(text * 2, "Yes."), (text, f"{LONG} " * 6), (text * 30, f"{LONG} " * 14)]
-    assert cleaned(tmp_path, good + bad) == good
+    assert cleaned(tmp_path, good + bad, misaligned=False) == good
 
 
 def test_short_sentences_and_long_words_are_kept(tmp_path):
     pairs = [
         ("Danke.", "Thank you so very much."),
+        ("bajar", "to go down (of a person, from a horse or a roof; see also the next entry)"),
         ("好。", "All right, that is fine."),
         ("Evlerinizden çıkamayacakmışsınız.", "They say you will not be able to leave your homes."),
     ]

@@ -1,14 +1,10 @@
 import pytest
 
 from stillhouse.corpora import splitting
-from stillhouse.corpora.cleaning import clean
-from stillhouse.corpora.pair_files import stored_pairs
 from stillhouse.corpora.readers import read_pairs
-from stillhouse.corpora.settings import Cleaning, Origin
-from stillhouse.corpora.splitting import SPLITS, write_splits
+from stillhouse.corpora.settings import Origin
 from stillhouse.errors import UserError
-
-LANGUAGES = ("de", "en")
+from tests.corpora.preparing import cleaned, read
 
 
 def corpus(size):
@@ -16,8 +12,7 @@ def corpus(size):
 
 
 def split(folder, draws=("test", "dev"), **splits):
-    write_splits({name: iter(pairs) for name, pairs in splits.items()}, LANGUAGES, folder, draws)
-    return [list(stored_pairs(folder, name, LANGUAGES)) for name in SPLITS]
+    return read(folder, {name: [pairs] for name, pairs in splits.items()}, draws, misaligned=False)
 
 
 def sentences(pairs):
@@ -25,8 +20,7 @@ def sentences(pairs):
 
 
 def assert_apart(folder, train, dev, test):
-    clean(train, LANGUAGES, Cleaning(), [text for pair in dev + test for text in pair], folder)
-    kept = list(stored_pairs(folder, "train", LANGUAGES))
+    kept = cleaned(folder, train, [text for pair in dev + test for text in pair])
     assert len(kept) > 0.7 * len(set(train))
     assert not sentences(dev) & sentences(test)
     assert not sentences(kept) & sentences(dev + test)

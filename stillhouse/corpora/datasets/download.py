@@ -20,6 +20,7 @@ from stillhouse.corpora.datasets.archives import tar_members
 from stillhouse.corpora.datasets.remote import Address, Remote
 from stillhouse.corpora.lines import MAX_BYTES
 from stillhouse.errors import UserError
+from stillhouse.files import user_path
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ def fetch(remote: Remote, out: Path) -> None:
 def _in_mirror(remote: Remote) -> Path | None:
     if not (setting := os.environ.get("STILLHOUSE_MIRROR")):
         return None
-    mirror = Path(setting).expanduser()
+    mirror = user_path(setting)
     if not mirror.is_dir():
         raise UserError(f"STILLHOUSE_MIRROR is {setting}, which is not a folder. Fix or unset it.")
     # The folder may also carry the languages, as in `iwslt15-en-vi`.

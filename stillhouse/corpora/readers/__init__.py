@@ -6,27 +6,34 @@ from itertools import repeat, zip_longest
 from pathlib import Path
 from typing import IO
 
-from stillhouse.corpora.lines import COMPRESSIONS, Pair, decode_lines, file_lines, sentence
-from stillhouse.corpora.settings import Origin
+from stillhouse.corpora.lines import COMPRESSIONS, Pair, Row, decode_lines, file_lines, sentence
+from stillhouse.corpora.readers.unread import ARCHIVES, OTHER_FORMATS, check_format
+from stillhouse.corpora.settings import Origin, Part
 from stillhouse.errors import UserError
+from stillhouse.files import user_path
 
 COMPRESSION_SUFFIXES = tuple(COMPRESSIONS)
-_WORKBOOKS = (".xlsx", ".xlsm")
 # Each module has `read(path, origin)`, and is imported only for its own files.
 READERS = {
     "delimited": (".tsv", ".tab", ".txt", ".csv"),
+    "excel": (".xlsx", ".xlsm"),
+    "ods": (".ods",),
+    "records": (".jsonl", ".ndjson", ".json"),
+    "parquet": (".parquet",),
     "tmx": (".tmx",),
-    "workbooks": _WORKBOOKS,
-    "json_lines": (".jsonl", ".ndjson", ".json"),
+    "xliff": (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"),
+    "gettext": (".po",),
 }
 ONE_FILE_SUFFIXES = tuple(suffix for suffixes in READERS.values() for suffix in suffixes)
-_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".docx", ".pdf", ".parquet", ".xml")
-_ARCHIVES = (".zip", ".tar", ".tgz", ".7z", ".rar", ".zst")
+_PACKED = (*READERS["excel"], *READERS["ods"], *READERS["parquet"])
 
 
-def files_of(path: str, origin: Origin) -> list[Path]:
-    """The one file at `path`, or the source's and the target's if it is their prefix."""
-    given, languages = Path(path).expanduser(), origin.languages
+def files_of(part: str | Path | Part, origin: Origin) -> list[Path]:
+    """The one file with both languages, or the source's and the target's."""
+    part, languages = _as_part(part), origin.languages
+    if part.source and part.target:
+        return [_plain_text(user_path(path)) for path in (part.source, part.target)]
+    given = user_path(str(part))
     if origin.monolingual:
         return [_monolingual_file(given, origin.monolingual, languages)]
     if given.is_file():
@@ -39,31 +46,43 @@ def files_of(path: str, origin: Origin) -> list[Path]:
     if missing:
         problem = "is a folder" if given.is_dir() else "does not exist"
         raise UserError(
-            f"{path} {problem}, and there is no pair of files {' and '.join(missing)}. Give one "
+            f"{part} {problem}, and there is no pair of files {' and '.join(missing)}. Give one "
             "file with both languages, or the prefix of two."
         )
     return [side for side in sides if side]
 
 
-def read_pairs(path: str | Path, origin: Origin) -> Iterator[Pair]:
-    """Every pair, in order, each side as one `sentence`. Either side may be empty.
+def read_rows(part: str | Path | Part, origin: Origin) -> Iterator[Row]:
+    """Every pair with its place, in order, each side as one `sentence`. Either side may be empty.
 
     Monolingual text stands on both sides, so that it is sampled and cleaned as pairs are.
     """
-    files = files_of(str(path), origin)
+    part = _as_part(part)
+    files, origin = files_of(part, origin), origin.for_part(part)
     if origin.monolingual:
-        pairs: Iterator[Pair] = ((line, line) for line in read_text(files[0], origin.encoding))
+        rows = numbered(str(files[0]), ((s, s) for s in read_text(files[0], origin.encoding)))
     elif len(files) == 1:
-        pairs = _read_one_file(files[0], origin)
+        suffix = _suffix(files[0])
+        name = next((name for name in READERS if suffix in READERS[name]), "delimited")
+        rows = import_module(f"{__name__}.{name}").read(files[0], origin)
     else:
-        sources, targets = (read_text(file, origin.encoding) for file in files)
-        pairs = align(sources, targets, (str(files[0]), str(files[1])))
-    if (first := next(pairs, None)) is None:
+        encodings = part.encoding * 2 or repeat(origin.encoding)
+        sources, targets = map(read_text, files, encodings)
+        rows = numbered(str(files[0]), align(sources, targets, (str(files[0]), str(files[1]))))
+    if (first := next(rows, None)) is None:
         raise UserError(
-            f"{path} holds no {'sentences' if origin.monolingual else 'sentence pairs'}."
+            f"{part} holds no {'sentences' if origin.monolingual else 'sentence pairs'}."
         )
     yield first
-    yield from pairs
+    yield from rows
+
+
+def read_pairs(part: str | Path | Part, origin: Origin) -> Iterator[Pair]:
+    return (pair for _, _, pair in read_rows(part, origin))
+
+
+def numbered(file: str, pairs: Iterable[Pair]) -> Iterator[Row]:
+    return ((file, number, pair) for number, pair in enumerate(pairs, 1))
 
 
 def read_text(path: str | Path, encoding: str | None = None) -> Iterator[str]:
@@ -107,19 +126,32 @@ def _side_file(prefix: Path, language: str) -> Path | None:
     return found[0] if found else None
 
 
+def _as_part(part: str | Path | Part) -> Part:
+    return part if isinstance(part, Part) else Part(path=str(Path(part)))
+
+
 def _monolingual_file(given: Path, language: str, languages: Sequence[str]) -> Path:
     if not (path := given if given.is_file() else _side_file(given, language)):
         raise UserError(f"There is no file {given}, nor {given}.{language}.")
-    suffix = _without_compression(path).suffix.lower()
-    if suffix != ".txt" and suffix in (*ONE_FILE_SUFFIXES, *_OTHER_FORMATS, *_ARCHIVES):
-        raise UserError(f"{path}: monolingual text must be plain text, with a sentence a line.")
     if (named := _named_language(path)) in languages and named != language:
         raise UserError(f"{path} is named as {named} text, and `monolingual` is {language}.")
+    return path if named == language else _plain_text(path)
+
+
+def _plain_text(path: Path) -> Path:
+    if not path.is_file():
+        raise UserError(f"There is no file {path}.")
+    if _suffix(path) in {*ONE_FILE_SUFFIXES, *OTHER_FORMATS, *ARCHIVES} - {".txt"}:
+        raise UserError(f"{path}: one language's text must be plain text, with a sentence a line.")
     return path
 
 
 def _without_compression(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+
+
+def _suffix(path: Path) -> str:
+    return _without_compression(path).suffix.lower()
 
 
 def _named_language(path: Path) -> str:
@@ -128,20 +160,10 @@ def _named_language(path: Path) -> str:
 
 
 def _check_holds_pairs(path: Path, languages: Sequence[str]) -> None:
-    plain = _without_compression(path)
-    suffix = plain.suffix.lower()
-    if suffix in _ARCHIVES or (suffix in _WORKBOOKS and plain != path):
-        raise UserError(f"{path} is an archive. Unpack it, and give the corpus inside.")
-    if suffix in _OTHER_FORMATS:
-        raise UserError(f"{path}: {suffix} files are not read. Save it as .xlsx, .csv or .tmx.")
     if (named := _named_language(path)) in languages:
         raise UserError(
             f"{path} is named as one language's file. For two aligned files, give their prefix: "
             f"{str(path).rpartition(f'.{named}')[0]}"
         )
-
-
-def _read_one_file(path: Path, origin: Origin) -> Iterator[Pair]:
-    suffix = _without_compression(path).suffix.lower()
-    name = next((name for name, suffixes in READERS.items() if suffix in suffixes), "delimited")
-    return import_module(f"{__name__}.{name}").read(path, origin)
+    suffix = _suffix(path)
+    check_format(path, ".zip" if suffix in _PACKED and suffix != path.suffix.lower() else suffix)

@@ -1,8 +1,8 @@
-"""Finding each language's column among headings, JSON keys or a TMX file's language codes."""
+"""Finding each language's column among headings, JSON keys or a file's language codes."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence, Set
+from functools import cache, lru_cache
 
 from stillhouse.corpora.lines import sentence
 from stillhouse.corpora.settings import Origin
@@ -27,63 +27,50 @@ def numbered_columns(origin: Origin) -> Columns | None:
     return None
 
 
-def find_columns(headings: Sequence[str], origin: Origin, where: str) -> Columns | None:
-    """The source's and the target's position, if these headings name both."""
-    keys = [_fold(heading) for heading in headings]
+def find_columns(
+    headings: Sequence[str], origin: Origin, where: str, texts: Set[int] = frozenset()
+) -> Columns | None:
+    """The source's and the target's position, if these headings name both.
+
+    One is enough if it leaves a single column among those that hold `texts`.
+    """
+    keys = [sentence(heading).casefold() for heading in headings]
     if origin.columns and not numbered_columns(origin):
-        sources, targets = (_named(keys, column) for column in origin.columns)
-    else:
-        sources, targets = (_of_language(keys, code, origin.languages) for code in origin.languages)
-        if not sources and not targets:  # beside `English`, `Source` may say where a text is from
-            sources, targets = (_of_role(keys, role) for role in _ROLES)
-            if sources and targets and (named := next(filter(_ROW_LANGUAGE.match, keys), None)):
-                raise UserError(
-                    f"{where}: with the column {named!r}, rows may differ in their languages. Keep "
-                    "only the rows of one direction, then set `columns` (or --columns)."
-                )
-    if not sources or not targets or (sources == targets and len(sources) == 1):
+        sides = [_named(keys, sentence(column).casefold()) for column in origin.columns]
+    elif not any(sides := [_of_language(keys, code, origin) for code in origin.languages]):
+        # Only now: beside `English`, `Source` may say where a text is from.
+        words = [set(_words(key)) - _NOUNS for key in keys]
+        sides = [[i for i, each in enumerate(words) if each and each <= role] for role in _ROLES]
+        if all(sides) and (named := next(filter(_ROW_LANGUAGE.match, keys), None)):
+            raise UserError(f"{where}: with {named!r}, rows may differ in their languages. {FIX}")
+    elif len(sides[0] + sides[1]) == 1 and len(others := texts - {*sides[0], *sides[1]}) == 1:
+        other, side = min(others), sides.index([])
+        known = base_language(origin.languages[side]) in language_names("en")
+        sides[side] = [other] * (other < len(keys) and not (known and is_language(keys[other])))
+    if not all(sides) or (sides[0] == sides[1] and len(sides[0]) == 1):
         return None
-    for candidates, code in zip((sources, targets), origin.languages, strict=True):
+    for candidates, code in zip(sides, origin.languages, strict=True):
         if len(candidates) > 1:
             names = " and ".join(f"{headings[i].strip()!r} (column {i + 1})" for i in candidates)
-            raise UserError(
-                f"{where}: {names} could each be the {code} text. "
-                "Choose with `columns` (or --columns)."
-            )
-    columns = sources[0], targets[0]
-    if not origin.columns and 0 in columns and keys[0] in _ROW_LABELS:
-        others = (key for position, key in enumerate(keys) if key and position not in columns)
-        if not all(map(_CODE.fullmatch, others)):
-            raise UserError(
-                f"{where}: the first column, {headings[0].strip()!r}, could hold a language or "
-                "number the rows. Choose with `columns` (or --columns)."
-            )
+            raise UserError(f"{where}: {names} could each be the {code} text. {FIX}")
+    columns = sides[0][0], sides[1][0]
+    others_are_codes = all(_CODE.fullmatch(key) for key in keys[1:] if key != keys[max(columns)])
+    if not origin.columns and 0 in columns and keys[0] in _ROW_LABELS and not others_are_codes:
+        raise UserError(f"{where}: {headings[0]!r} could be a language or number the rows. {FIX}")
     return columns
 
 
-def heading_words(origin: Origin, headings: Iterable[str]) -> set[str]:
-    """These headings and the languages' plain codes and names, case-folded."""
-    codes = origin.languages
-    names = (name for code in codes for name in _names(code, codes))
-    return set(map(_fold, [*headings, *codes, *map(base_language, codes), *names]))
+def direction(source: str, target: str, origin: Origin, where: str) -> Columns:
+    """Which way round a pair is whose languages are stated. Either may be left unstated."""
+    ours, stated = origin.columns or origin.languages, (source.casefold(), target.casefold())
 
+    def fit(order: Columns) -> int:
+        fits = [_fit(stated[i], ours[side], ours) for side, i in enumerate(order) if stated[i]]
+        return sum(fits) + 1 if all(fits) else 0
 
-def looks_like_headings(cells: Sequence[str], origin: Origin) -> bool:
-    """Whether a row in which no columns were found is still not a pair of sentences."""
-    keys = [key for key in map(_fold, cells) if key]
-    ours = [_of_language(keys, code, origin.languages) for code in origin.languages]
-    if len(keys) < 2 or any(len(positions) > 1 for positions in ours):  # Englisch, English
-        return False
-    # A sentence and its translation mention the same language, and headings mention one each.
-    source_names, target_names = (_names(code, origin.languages) for code in origin.languages)
-    mentions = {
-        (any(name in key for name in source_names), any(name in key for name in target_names))
-        for key in keys
-    }
-    if any(ours) or mentions == {(True, False), (False, True)}:
-        return True
-    english = language_names("en")
-    return len(set(keys)) > 1 and {*english, *map(_fold, english.values()), *_FILLERS} >= set(keys)
+    if not fit(best := max((0, 1), (1, 0), key=fit)):
+        raise missing_columns(where, (source, target), origin)
+    return best
 
 
 def missing_columns(where: object, found: Sequence[str], origin: Origin) -> UserError:
@@ -92,26 +79,33 @@ def missing_columns(where: object, found: Sequence[str], origin: Origin) -> User
     return UserError(f"{where}: cannot tell which columns are {wanted} among {shown}. {FIX}")
 
 
-def _fold(heading: str) -> str:
-    return sentence(heading).casefold()
+def is_language(text: str) -> bool:
+    """Any language, by its code or its English name."""
+    key = text.strip().casefold()
+    return (base_language(key) if _CODE.fullmatch(key) else key) in _known_languages()
+
+
+@cache
+def _known_languages() -> set[str]:
+    return {*language_names("en"), *map(str.casefold, language_names("en").values())}
+
+
+@cache
+def names_of(code: str, languages: tuple[str, str]) -> set[str]:
+    """The language's plain codes, and its name in English and in either of the two languages."""
+    names = (language_names(writer).get(base_language(code)) for writer in ("en", *languages))
+    return {sentence(name).casefold() for name in (code, base_language(code), *names) if name}
 
 
 def _named(keys: list[str], column: str) -> list[int]:
-    if column.isdecimal():
-        return [int(column) - 1] if int(column) <= len(keys) else []
-    return [position for position, key in enumerate(keys) if key == _fold(column)]
+    return [
+        i for i, key in enumerate(keys) if column == (str(i + 1) if column.isdecimal() else key)
+    ]
 
 
-def _of_role(keys: list[str], role: set[str]) -> list[int]:
-    def fits(words: set[str]) -> bool:
-        return bool(words & role) and words <= role | _NOUNS
-
-    return [position for position, key in enumerate(keys) if fits(set(_words(key)))]
-
-
-def _of_language(keys: list[str], code: str, languages: tuple[str, str]) -> list[int]:
+def _of_language(keys: list[str], code: str, origin: Origin) -> list[int]:
     """The positions of the headings that fit the language best."""
-    fits = [_fit(key, code, languages) if len(key) <= _LONGEST_HEADING else 0 for key in keys]
+    fits = [len(key) <= _LONGEST_HEADING and _fit(key, code, origin.languages) for key in keys]
     best = max(fits, default=0)
     return [position for position, fit in enumerate(fits) if fit == best > 0]
 
@@ -119,32 +113,21 @@ def _of_language(keys: list[str], code: str, languages: tuple[str, str]) -> list
 @lru_cache(1024)
 def _fit(key: str, code: str, languages: tuple[str, str]) -> int:
     """3 for the same code with its region, 2 for a bare code or name, 1 for more, else 0."""
-    base, variety = base_language(code), _words(code.lower())[1:]
+    variety = _words(code.lower())[1:]
     if variety and _words(key) == _words(code.lower()):
         return 3
-    names = _names(code, languages)
 
-    def is_language(text: str) -> bool:
-        if text in names or text == code.lower():
-            return True
-        if not _CODE.fullmatch(text) or base_language(text) != base:
-            return False
-        theirs = _words(text)[1:]
-        return not variety or not theirs or bool({*variety} & {*theirs})
+    def is_ours(text: str) -> bool:
+        if not _CODE.fullmatch(text) or base_language(text) != base_language(code):
+            return text in names_of(code, languages)
+        return not variety or not (theirs := _words(text)[1:]) or bool({*variety} & {*theirs})
 
-    if is_language(key):
+    if is_ours(key):
         return 1 if _CODE.fullmatch(key) and len(key) > 3 else 2
     # `German text`, `source_de`, `Text (de-DE)`, `English (UK)`
     outside, _, inside = key.removesuffix(")").partition("(")
     core = [word for word in _words(outside) if word not in _FILLERS]
-    return int(is_language(" ".join(core)) or is_language("-".join(core) or inside))
-
-
-def _names(code: str, languages: tuple[str, str]) -> set[str]:
-    """The language's name in English and in either of the corpus's languages."""
-    base = base_language(code)
-    names = (language_names(writer).get(base) for writer in ("en", *languages))
-    return {_fold(name) for name in names if name}
+    return int(is_ours(" ".join(core)) or is_ours("-".join(core) or inside))
 
 
 def _words(text: str) -> list[str]:

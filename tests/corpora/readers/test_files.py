@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import time
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from typer.testing import CliRunner
 from stillhouse.commands.pairs import pairs
 from stillhouse.corpora import lines
 from stillhouse.corpora.readers import files_of, read_pairs, read_text
-from stillhouse.corpora.settings import Origin
+from stillhouse.corpora.settings import Origin, Part
 from stillhouse.errors import UserError
 
 CASES = Path(__file__).with_name("cases")
@@ -33,18 +34,72 @@ def read_sides(folder, german, english):
     return list(read_pairs(folder / "c", DE_EN))
 
 
+@pytest.mark.parametrize("saved", [None, "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("case", sorted(path.parent.name for path in CASES.glob("*/expected.tsv")))
+def test_files_as_people_save_them(tmp_path, case, saved):
+    """As they are, and as Notepad saves them again."""
+    files = list((CASES / case).glob("corpus.*"))
+    for file in files:
+        content = file.read_bytes()
+        if saved:
+            text = content.decode("utf-16" if case == "utf16" else "utf-8-sig")
+            content = re.sub("\r?\n", "\r\n", text).encode(saved)
+        (tmp_path / file.name).write_bytes(content)
+    path = tmp_path / (files[0].name if len(files) == 1 else "corpus")
+    assert run_pairs(path) == (CASES / case / "expected.tsv").read_bytes()
+
+
+def test_two_files_with_any_names_and_encodings(tmp_path):
+    source, target = tmp_path / "German side.txt", tmp_path / "b"
+    source.write_bytes("schön\n".encode())
+    target.write_bytes(b"fine\n")
+    assert run_pairs(source, str(target)) == "schön\tfine\n".encode()
+    source.write_bytes("schön\n".encode("cp1252"))
+    target.write_bytes("мило\n".encode("cp1251"))
+    part = Part(source=str(source), target=str(target), encoding=["cp1252", "cp1251"])
+    assert list(read_pairs(part, DE_EN)) == [("schön", "мило")]
+    with pytest.raises(UserError, match="`source` and `target`"):
+        run_pairs(target, "--encoding", "cp1251")
+
+
+@pytest.mark.parametrize("named", ["cp1252", "latin-1", "gb18030", "utf-16-le", "utf-16"])
+def test_utf_8_is_not_read_as_another_encoding(tmp_path, caplog, named):
+    (tmp_path / "text").write_bytes(b"plain\n" * 70_000 + "Fünf\n".encode())
+    assert list(read_text(tmp_path / "text", named))[-1] == "Fünf"
+    assert "text is UTF-8" in caplog.text
+
+
+def test_a_stray_byte_does_not_make_utf_8_another_encoding(tmp_path):
+    (tmp_path / "text").write_bytes("Fünf Äpfel\n".encode() * 9 + b"sch\xf6n\n")
+    with pytest.raises(UserError, match="line 10: this is not UTF-8"):
+        list(read_text(tmp_path / "text", "cp1252"))
+
+
 @pytest.mark.parametrize(
-    "path",
+    ("encoding", "text"),
+    [("gb18030", "今天早上我去了市场。"), ("shift_jis", "今朝、市場へ行った。")],
+)
+def test_a_named_encoding_of_several_bytes_is_believed(tmp_path, encoding, text):
+    (tmp_path / "text").write_bytes(text.encode(encoding))
+    assert list(read_text(tmp_path / "text", encoding)) == [text]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
     [
-        "windows/corpus",
-        "stray-breaks/corpus",
-        "utf16/corpus.txt",
-        "spreadsheet/corpus.csv",
-        "quotes/corpus.tsv",
+        ("c.srt", "a\tb\n", r"a subtitle file \(\.srt\).*\.tmx"),
+        ("c.PDF", "a\tb\n", r"a document \(\.pdf\)"),
+        ("c.txt", '<?xml version="1.0"?>\n\t<a>\tb</a>\n', "is XML"),
+        ("c.txt", "1\n00:00:01,000 --> 00:00:02,000\nHallo\n", "a subtitle file"),
+        ("c.csv", "PK\3\4", "an archive"),
+        ("c.lua", "t = {\n\tde = 'Ja',\n\ten = 'Yes',\n}\n", "unknown format"),
+        ("c.ini", "yes=Ja, gern\nno=Nein, danke\n", "unknown format"),
     ],
 )
-def test_files_as_people_save_them(path):
-    assert run_pairs(CASES / path) == (CASES / path).with_name("expected.tsv").read_bytes()
+def test_other_formats_are_named_and_never_read_as_tables(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(UserError, match=message):
+        run_pairs(tmp_path / name)
 
 
 def test_unequal_files_are_refused_with_both_counts():

@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import re
+import time
 import zipfile
 
 import openpyxl
@@ -83,8 +84,10 @@ def test_the_best_fitting_column_is_taken(tmp_path, language, headings):
         ("de", "fr\tes\na\tb\n"),
         ("de", "Englischer Text\tDeutscher Text\na\tb\n"),
         ("de", "Source\tEnglish\tTranslation\nweb\ta\tb\n"),
-        ("de", "en\tText\na\tb\n"),
-        ("de", "Go.\tGeh.\tCC-BY\n"),
+        ("de", "Go.\tGeh.\tformal\n"),
+        ("de", "101\tGeh.\n102\tKomm.\n"),
+        ("de", "deu\tGeh.\ndeu\tKomm.\n"),
+        ("de", "fra\teng\tVa.\tGo.\nfra\teng\tViens.\tCome.\n"),
     ],
 )
 def test_doubtful_columns_are_not_guessed(tmp_path, language, text):
@@ -224,7 +227,7 @@ def test_whatever_a_csv_writer_wrote_is_read_back(tmp_path_factory, rows, delimi
     [
         ("de,en\na,b\nJa, gern.,Yes.\n", "line 3 has 3 columns where 2"),
         ('de,en\na,b\n"Halt,Stop\nc,d\n', "line 3: a quotation mark"),
-        ("Ja, gern.;Yes, please.\n", "either ',' or ';'"),
+        ("Ja, gern.;Yes, please.\n", "either ';' or ','"),
     ],
 )
 def test_a_csv_file_that_could_be_misaligned_is_refused(tmp_path, text, message):
@@ -274,7 +277,7 @@ def test_sheets_without_headings_are_read_only_one_at_a_time(tmp_path):
 def test_a_sentence_that_excel_took_for_a_formula_is_named(tmp_path):
     with pytest.raises(UserError, match="sheet 'one', row 3"):
         read(save_workbook(tmp_path, one=[("de", "en"), PAIR, ("- Hallo", "#NAME?")]))
-    with pytest.raises(UserError, match=r"c\.csv, row 2 holds the spreadsheet error #NAME"):
+    with pytest.raises(UserError, match=r"c\.csv, row 2 holds #NAME"):
         read_table(tmp_path, "de,en\n- Hallo,#NAME?\n", "c.csv")
 
 
@@ -291,7 +294,7 @@ def save_formula(folder, cell):
 
 @pytest.mark.parametrize("result", ["", "<v/>", "<v>0</v>"])
 def test_a_formula_with_no_saved_result_is_named(tmp_path, result):
-    with pytest.raises(UserError, match="sheet 'one', cell B2 holds a formula"):
+    with pytest.raises(UserError, match="sheet 'one', row 2 holds a formula"):
         read(save_formula(tmp_path, f'<c r="B2"><f>X1</f>{result}</c>'))
 
 
@@ -314,3 +317,125 @@ def test_files_that_are_no_workbooks(tmp_path):
         archive.writestr("xl/sharedStrings.xml", bytes(2**25))
     with pytest.raises(UserError, match="200 times its size"):
         read(tmp_path / "c.xlsx")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Guten Tag.\tHello.\tCC-BY 2.0 (France) Attribution: example.org #1 (ann) & #2 (bo)\n",
+        "s.1a\tGuten Tag.\t0.93\tHello.\thttps://example.org/a\n",
+        "1\tdeu\tGuten Tag.\t2\teng\tHello.\n",
+        "eng\tdeu\tHello.\tGuten Tag.\n",
+    ],
+)
+def test_ids_codes_and_credits_are_no_sentences(tmp_path, text):
+    assert read_table(tmp_path, text * 2) == [PAIR] * 2
+
+
+def test_each_row_is_read_by_its_own_language_codes(tmp_path):
+    text = "deu\teng\tGuten Tag.\tHello.\neng\tdeu\tHello.\tGuten Tag.\n"
+    assert read_table(tmp_path, text) == [PAIR] * 2
+    with pytest.raises(UserError, match=r"row 3: .* among 'fra', 'eng'"):
+        read_table(tmp_path, text + "fra\teng\tBonjour.\tHello.\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("c.tsv", "Wixárika\tEspañol\nKe'aku.\tHola.\n"),
+        ("c.csv", "Lista;;\nNr;Spanish;Huichol\n1;Hola.;Ke'aku.\n"),
+        ("c.jsonl", '{"id": "a1", "wixarika": "Ke\'aku.", "es": "Hola."}'),
+    ],
+)
+def test_beside_one_known_language_the_other_text_is_the_other(tmp_path, name, text):
+    assert read_table(tmp_path, text, name, languages=("es", "hch")) == [("Hola.", "Ke'aku.")]
+
+
+SENTENCES = st.tuples(*2 * [st.text('é ",;|', max_size=3)]).map("x".join)
+ROWS = st.tuples(SENTENCES, SENTENCES)
+
+
+@given(st.lists(ROWS, min_size=2, max_size=5), st.sampled_from(["\n", "\r\n"]))
+def test_rows_that_are_appended_do_not_change_the_earlier_ones(tmp_path_factory, rows, end):
+    lines = ["de\ten", *map("\t".join, rows)]
+    before, after = (
+        read_table(tmp_path_factory.getbasetemp(), end.join([*some, ""]))
+        for some in (lines[:-1], lines)
+    )
+    assert after[:-1] == before
+
+
+def save_ods(folder, **sheets):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "style", "table", "text")
+    )
+    tables = "".join(
+        f'<table:table table:name="{title}" table:style-name="{title}">{rows}</table:table>'
+        for title, rows in sheets.items()
+    )
+    hidden = '<style:table-properties table:display="false"/>'
+    content = (
+        f'<office:document-content {spaces}><style:style style:name="hidden">{hidden}</style:style>'
+        f"<office:body><office:spreadsheet>{tables}</office:spreadsheet></office:body>"
+        "</office:document-content>"
+    )
+    with zipfile.ZipFile(folder / "c.ods", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("content.xml", content)
+    return folder / "c.ods"
+
+
+def ods_row(*texts, times=1, wide=1):
+    cells = "".join(
+        f'<table:table-cell table:number-columns-repeated="{wide}"><text:p>{text}</text:p>'
+        "</table:table-cell>"
+        for text in texts
+    )
+    rest = '<table:table-cell table:number-columns-repeated="16000"/>'
+    return f'<table:table-row table:number-rows-repeated="{times}">{cells}{rest}</table:table-row>'
+
+
+def test_ods_as_libreoffice_writes_it(tmp_path):
+    note = "</text:p><office:annotation><text:p>Check</text:p></office:annotation><text:p>"
+    rows = [
+        ods_row("English", "German"),
+        ods_row(times=3),
+        ods_row(f"Hello.{note}", 'Guten<text:s text:c="2000000000"/><text:span>Tag</text:span>.'),
+        ods_row("Hotel", wide=2, times=2),
+        ods_row(times=1048000),
+    ]
+    path = save_ods(tmp_path, one="".join(rows), hidden=rows[0] + ods_row("Old.", "Alt."))
+    assert read(path) == [PAIR, *[("Hotel", "Hotel")] * 2]
+    assert read(path, sheet="hidden") == [("Alt.", "Old.")]
+
+
+def far_cells(folder, rows):
+    xml = "".join(f'</row><row r="{n}"><c r="{column}{n}"><v>1</v></c>' for column, n in rows)
+    return save_formula(folder, xml)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda folder: far_cells(folder, [("A", 2_000_000_000)]),
+        lambda folder: far_cells(folder, [("XFD", n) for n in range(3, 5000)]),
+        lambda folder: save_ods(folder, a=ods_row(times=2_000_000_000) + ods_row(*PAIR)),
+        lambda folder: save_ods(folder, a=ods_row(*PAIR, times=1_000_000, wide=2_000_000_000)),
+    ],
+)
+def test_a_small_workbook_that_stands_for_a_huge_one_is_refused_quickly(tmp_path, save):
+    path, start = save(tmp_path), time.process_time()
+    with pytest.raises(UserError, match="the limit of"):
+        read(path)
+    assert time.process_time() - start < 2
+
+
+def test_a_name_that_begins_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save_workbook(tmp_path, one=[PAIR]).rename("~$pairs.xlsx")
+    assert read("~$pairs.xlsx") == [PAIR]
+    (tmp_path / "~$pairs.xlsx").write_bytes(b"\x03Ann".ljust(165))
+    with pytest.raises(UserError, match=r"lock file.*Give pairs\.xlsx"):
+        read("~$pairs.xlsx")
+    with pytest.raises(UserError, match="does not exist"):
+        read("~nobody-here/pairs.tsv")

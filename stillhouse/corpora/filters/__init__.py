@@ -1,0 +1,1 @@
+"""Telling the pairs that translate each other from those that do not."""
