@@ -6,6 +6,9 @@ BIN := .venv/bin
 run: install
 	$(BIN)/python -m stillhouse run config.yaml
 
+# The tests start hundreds of jobs, which would each compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 test: install
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 

@@ -37,6 +37,7 @@ def clean(
                 print(f"{each}{f': {record.label}' if record else ''}")
         else:
             remove(files, plan.output)
+            store.index_all()  # an entry may have named a copy that is now gone
     print(f"{'Would free' if dry_run else 'Freed'} {megabytes(size)} in {len(files):,} files.")
     if not all(map(store.is_finished, plan.lasting_steps)):
         print("The run is unfinished, so what it might reuse is kept. Clean again after it.")

@@ -24,9 +24,7 @@ def status(config: ConfigName, output: OutputName = None) -> None:
     folder = open_experiment(config, output)
     plan, store, running = folder.plan, folder.store, running_jobs(folder.plan)
     print_upgrade(folder.upgraded_kinds(), sum(map(store.defaults_changed, plan.steps.values())))
-    to_do = {step.key for step in plan.lasting_steps if not store.is_finished(step)}
-    to_do |= store.outdated
-    to_do |= {i.key for key in to_do for i in plan.steps[key].inputs if not store.is_finished(i)}
+    to_do = folder.steps_to_do()
     counts = Counter(
         (step.kind(), "running" if key in running else "to do" if key in to_do else "finished")
         for key, step in plan.steps.items()

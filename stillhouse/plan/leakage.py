@@ -29,14 +29,14 @@ def without_seen_sentences(plan: Plan, results: list[Result]) -> list[Result]:
     sets: dict[tuple[str, str], tuple[Read, str]] = {}
     for translation in (score.translation for result in results for score in result.scores):
         assert isinstance(translation.corpus, Read)
-        place = translation.corpus.key, translation.split
+        place = translation.corpus.label, translation.split
         sets[place] = translation.corpus, translation.split
         models.setdefault(place, []).extend(translation.models)
     overlaps = {place: overlap_of(plan, *sets[place], models[place]) for place in sets}
 
     def checked(result: Result) -> Result:
         first = result.scores[0].translation
-        if overlap := overlaps[first.corpus.key, first.split]:
+        if overlap := overlaps[first.corpus.label, first.split]:
             return replace(result, scores=tuple(replace(s, overlap=overlap) for s in result.scores))
         return result
 

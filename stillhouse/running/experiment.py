@@ -71,6 +71,10 @@ class Experiment:
         print_upgrade(folder.upgraded_kinds(), sum(map(store.defaults_changed, steps)))
         self.stale = {step.key for step in steps if store.is_stale(step)}
         self.stale |= {name for name, each in self.outputs.items() if not folder.is_current(each)}
+        for step in steps:
+            if store.record(step.reference) and not store.is_whole(step):
+                with suppress(OSError):  # it is then made again if something needs it
+                    (self.plan.folder(step) / DONE).unlink()
         _put_dates_in_order(self.plan)
         named = [name for each in self.outputs.values() for name in (each.name, *each.other_files)]
         self.snakemake.never_delete(set(map(self.path_of, named)), self._delete_all)
@@ -81,7 +85,11 @@ class Experiment:
         snakemake, snapshot = self.snakemake, self.snapshot
         if snakemake.is_main_process:
             run = snakemake.options()
-            snapshot.forced, snapshot.cores = run.forced, None if run.on_cluster else run.cores
+            snapshot.cores = None if run.on_cluster else run.cores
+            steps = self.plan.steps.items()
+            snapshot.forced = [
+                k for k, s in steps if run.forces(s.kind(), self.plan.folder(s) / DONE)
+            ]
             on_cpu = self.compute.device == "cpu" or run.gpus == 0
             if run.executes and (on_cpu or not run.on_cluster):
                 with _exit_on_mistake():
@@ -190,13 +198,13 @@ class Experiment:
 
     def _delete_all(self, dry_run: bool) -> None:
         """In place of Snakemake's `--delete-all-output`, which would take whole folders."""
-        files = unneeded(self.folder.store, everything=True)
-        count = len(files) + sum(len(record.files) for record in self.folder.records.values())
+        files, records = unneeded(self.folder.store, everything=True), self.folder.movable()
+        count = len(files) + sum(len(record.files) for record in records)
         if not dry_run:
             with _exit_on_mistake():
                 self.lock = lock_output(self.plan)
-            for record in self.folder.records.values():
-                self.folder.retire(record, keep=record.inherited)
+            for record in records:  # what this config cannot make again only moves aside
+                self.folder.retire(record, record.inherited or record.name not in self.outputs)
             remove(files, self.plan.output)
         print(f"{'Would delete' if dry_run else 'Deleted'} {count:,} files in {self.plan.output}.")
 

@@ -95,29 +95,26 @@ def _script(name: str) -> Callable[..., None]:
 def _run_step(snapshot: Snapshot, plan: Plan, step: Step, arguments: argparse.Namespace) -> None:
     # Snakemake deletes only the marker. So a step that finished while its run was being killed is
     # kept, and is not done again.
-    store, folder = Store(plan), plan.folder(step)
-    if snapshot.forced or not store.is_finished(step):
+    store, folder, forced = Store(plan), plan.folder(step), step.key in snapshot.forced
+    if forced or not store.is_finished(step):
         blank = store.blank_record(step)
-        state = (
-            plan.work / "resume" / (interrupted_training(store, step) or blank.identity or step.key)
-        )
+        name = interrupted_training(store, step) or blank.identity or step.key
         store.set_aside(step)
-        with _only_job(plan, f"same-{blank.identity or step.key}"), announced(plan, step):
-            with staged_folder(folder) as out:
-                if record := None if snapshot.forced else store.reuse(blank, out):
-                    log.debug("reused an earlier result with the same inputs and settings")
-                else:
-                    share = arguments.threads, arguments.gpus
-                    with _devices(snapshot, plan, arguments.gpus):
-                        job = Job(plan, step, out, *share, arguments.log, state, snapshot.quiet)
-                        _script(step.kind())(job)
-                    _check_unchanged(step)
-                    record = replace(blank, checksums=own_files(out), software=software())
-                record.save(out)
-                store.index(step.reference, record)
-            shutil.rmtree(state, ignore_errors=True)
-    elif identity := getattr(store.record(step.reference), "identity", None):
-        shutil.rmtree(plan.work / "resume" / identity, ignore_errors=True)
+        with _only_job(plan, f"same-{name}"), announced(plan, step), staged_folder(folder) as out:
+            if not forced and (record := store.reuse(blank, out)):
+                log.debug("reused an earlier result with the same inputs and settings")
+            else:
+                state, share = plan.work / "resume" / name, (arguments.threads, arguments.gpus)
+                with _devices(snapshot, plan, arguments.gpus):
+                    job = Job(plan, step, out, *share, arguments.log, state, snapshot.quiet)
+                    _script(step.kind())(job)
+                _check_unchanged(step)
+                record = replace(blank, checksums=own_files(out), software=software())
+            record.save(out)
+            store.index(step.reference, record)
+    else:
+        name = getattr(store.record(step.reference), "identity", None) or step.key
+    shutil.rmtree(plan.work / "resume" / name, ignore_errors=True)
     (folder / DONE).touch()
 
 

@@ -1,6 +1,6 @@
 """Takes over an output folder of version 0.1, which kept no record of what it had published."""
 
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,15 @@ _BESIDE_WEIGHTS = {SETTINGS, *FILES, "history.json", "choice.json", FINGERPRINTS
 
 def find_published(root: Path) -> dict[str, list[Path]]:
     """The files of each named output, told by their content."""
-    found = {}
+    found: dict[Path, list[Path]] = {}
+    if not any(
+        chain(
+            root.glob("work/*/*/step.json"),
+            root.glob("tables/scores.csv"),
+            root.glob("logs/publish"),
+        )
+    ):
+        return {}  # any models here were put here by someone else
     for folder in [*root.glob("models/*/seed*"), *root.glob("exports/*/seed*")]:
         try:
             names = {*read_settings(folder).checksums, *_BESIDE_WEIGHTS}

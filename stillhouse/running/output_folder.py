@@ -5,6 +5,7 @@ Only files that a record lists are ever replaced, moved or removed.
 
 import json
 import os
+import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -46,10 +47,12 @@ class OutputFolder:
 
     @cached_property
     def records(self) -> dict[str, Published]:
-        found = [Published(**read_json(path)) for path in self.root.glob(f"{RECORDS}/*/*.json")]
+        found = [Published(**read_json(path)) for path in self.root.glob(f"{RECORDS}/*/[!.]*.json")]
         if not self.owner:
             older = find_published(self.root).items()
-            found = [Published(name, _listing(self.root, files)) for name, files in older] + found
+            found = [
+                Published(name, _listing(self.root, files), inherited=True) for name, files in older
+            ] + found
         return {record.name: record for record in found}
 
     def check(self, config: Path) -> None:
@@ -71,15 +74,16 @@ class OutputFolder:
 
     def claim(self, config: Path) -> None:
         if not self.owner:
-            for reference in self.store.references():
-                self.store.record(reference)
+            self.store.index_all()
         self.store.save_completed_records()
         if not self.owner or self._is_other(config):
             for record in list(self.records.values()):
                 self._save(replace(record, inherited=True))
         versions = {step.kind(): step.version for step in self.plan.steps.values()}
+        # A copy of the config may read its results, and does not come to own them by that.
         self.owner = {
-            "config": self._name_of(config),
+            "config": self.owner["config"] if self._owners_config() else self._name_of(config),
+            "folder": self.root.resolve().name,
             "plan": self._plan_digest,
             "versions": self.owner.get("versions", {}) | versions,
         }
@@ -89,7 +93,9 @@ class OutputFolder:
         """The kinds of step that the last run here did in another way."""
         steps = self.plan.steps.values()
         then = self.owner.get("versions") or {
-            step.kind(): 1 for step in steps if any(self.plan.work.glob(f"{step.kind()}/*"))
+            step.kind(): 1
+            for step in steps
+            if self.records or any(self.plan.work.glob(f"{step.kind()}/*"))
         }
         changed = (step for step in steps if then.get(step.kind(), step.version) != step.version)
         return list(dict.fromkeys(step.kind() for step in changed))
@@ -105,6 +111,20 @@ class OutputFolder:
                 return False
         is_fresh = self.store.outdated.isdisjoint(step.key for step in output.steps)
         return is_fresh and self.store.unchanged(record.inputs)
+
+    def steps_to_do(self) -> set[str]:
+        """The keys of the unfinished steps that some output still needs."""
+        waiting = [
+            s for each in self.outputs.values() if not self.is_current(each) for s in each.steps
+        ]
+        seen, keys = set(), set()
+        while waiting:
+            if (step := waiting.pop()).key not in seen:
+                seen.add(step.key)
+                if step.key in self.store.outdated or not self.store.is_finished(step):
+                    keys.add(step.key)
+                    waiting += step.inputs
+        return keys
 
     def install(self, output: Output, staging: Path) -> None:
         """Moves an output's new files into place. A kill at any point leaves them all recorded."""
@@ -125,22 +145,23 @@ class OutputFolder:
         self._save(Published(output.name, new, output.version, inputs))
         for name in new:
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (staging / name).replace(self.root / name)
+            shutil.move(staging / name, self.root / name)
         self._remove_empty_folders(old)
 
     def outdated(self) -> list[Published]:
-        """What the config no longer makes, or would now make differently, and does not read."""
-        read = [os.path.realpath(user_path(file.path)) for file in self.plan.local_files]
+        """What the config no longer makes, or would now make differently."""
+        current = {name for name, output in self.outputs.items() if self.is_current(output)}
+        return [each for each in self.movable() if each.name not in current]
 
-        def is_read(name: str) -> bool:
-            return any(map((self.root / name).resolve().is_relative_to, read))
+    def movable(self) -> list[Published]:
+        """The records whose files the config does not read."""
+        read = [user_path(file.path).resolve() for file in self.plan.local_files]
 
-        return [
-            record
-            for name, record in self.records.items()
-            if not (name in self.outputs and self.is_current(self.outputs[name]))
-            if self._present(record) and not any(map(is_read, record.files))
-        ]
+        def is_read(file: Path) -> bool:
+            return any(map(file.resolve().is_relative_to, read))
+
+        present = ((record, self._present(record)) for record in self.records.values())
+        return [record for record, files in present if files and not any(map(is_read, files))]
 
     def retire(self, record: Published, keep: bool = True) -> None:
         """Moves the record's files to `outdated/`. Without `keep`, only those that were edited."""
@@ -156,7 +177,9 @@ class OutputFolder:
         return bool(self.owner) and not same_file and self.owner["plan"] != self._plan_digest
 
     def _owners_config(self) -> str | None:
-        """None if it has been deleted or renamed."""
+        """None if it has been deleted or renamed, or if this is a copy of its folder."""
+        if self.owner.get("folder") != self.root.resolve().name:
+            return None
         name = self.owner["config"]
         if name.startswith("recipe "):
             return f"the {name}"
@@ -177,7 +200,9 @@ class OutputFolder:
     def _foreign(self, output: Output) -> list[Path]:
         record, found = self.records.get(output.name), []
         for name in (output.name, *output.other_files):
-            if (path := self.root / name).is_dir() and output.script == "publish":
+            if (path := self.root / name).is_symlink():  # to an archive, which must not change
+                found += [] if self.is_current(output) else [path]
+            elif path.is_dir() and output.script == "publish":
                 inside = () if record else sorted(path.rglob("*"))
                 found += [file for file in inside if not file.is_dir() and file.name != TIMESTAMP]
             elif os.path.lexists(path) and not (record and name in record.files):
@@ -185,6 +210,8 @@ class OutputFolder:
         return found
 
     def _present(self, record: Published) -> list[Path]:
+        if (self.root / record.name).is_symlink():
+            return []
         return [path for name in record.files if (path := self.root / name).is_file()]
 
     def _move_to_outdated(self, record: Published, names: Iterable[str]) -> None:
@@ -193,7 +220,7 @@ class OutputFolder:
             while target.exists():
                 target = target.with_name(f"{target.name}~")
             target.parent.mkdir(parents=True, exist_ok=True)
-            (self.root / name).rename(target)
+            shutil.move(self.root / name, target)
 
     def _remove_empty_folders(self, record: Published) -> None:
         folders = {parent for name in record.files for parent in Path(name).parents[:-1]}

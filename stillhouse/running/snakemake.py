@@ -4,7 +4,7 @@ its version moves."""
 import logging
 import re
 import sys
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,11 +58,17 @@ def _without_traceback(record: logging.LogRecord) -> bool:
 
 @dataclass(frozen=True)
 class RunOptions:
-    executes: bool
-    on_cluster: bool
-    forced: bool
-    cores: int | None
-    gpus: int | None
+    executes: bool = False
+    on_cluster: bool = False
+    cores: int | None = None
+    gpus: int | None = None
+    force_all: bool = False
+    forced: Sequence[str] = ()  # rules and files
+
+    def forces(self, rule: str, file: Path) -> bool:
+        """A module's rules have a prefix."""
+        named = (name in (rule, str(file)) or name.endswith(f"_{rule}") for name in self.forced)
+        return self.force_all or any(named)
 
 
 class Snakemake:
@@ -87,11 +93,17 @@ class Snakemake:
     def options(self) -> RunOptions:
         """Known only once the Snakefile has been loaded."""
         workflow, forcing = self._workflow, self._workflow.dag_settings
+        if forcing is None:  # as with --list-rules
+            return RunOptions()
         gpus = workflow.global_resources.get("gpu")
         return RunOptions(
             executes=bool(workflow.executor_plugin) and not workflow.dryrun,
             on_cluster=bool(workflow.executor_plugin and workflow.non_local_exec),
-            forced=bool(forcing.forceall or forcing.forcerun or forcing.forcetargets),
+            force_all=forcing.forceall,
+            forced=[
+                *map(str, forcing.forcerun),
+                *map(str, forcing.targets if forcing.forcetargets else ()),
+            ],
             cores=workflow.resource_settings.cores,
             gpus=gpus.value if gpus else None,
         )

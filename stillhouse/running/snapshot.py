@@ -21,7 +21,7 @@ class Snapshot:
     facts: dict[str, Any] = field(default_factory=dict)  # of FileMetadata
     gpus: list[str] | None = None  # the GPUs that jobs share out; None where a cluster does that
     cores: int | None = None  # likewise
-    forced: bool = False  # whether a job redoes a step that is finished
+    forced: list[str] = field(default_factory=list)  # the keys of the steps to do again regardless
     quiet: bool = False  # whether the run shows its jobs' progress for them
 
     @classmethod

@@ -16,6 +16,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from stillhouse.backends.folder import SETTINGS
+from stillhouse.corpora.fingerprints import FINGERPRINTS
 from stillhouse.files import digest, read_json, sha256, write_if_changed, write_json
 from stillhouse.model.settings import LEAST_BLEU, Training, stored
 from stillhouse.model.training.history import History, choose_updates
@@ -26,7 +28,6 @@ from stillhouse.running.mix import resolved_settings, rules_digest
 REFERENCE = re.compile(r"[a-z_]+/[0-9a-f]{12}")
 # These read nothing but their direct inputs' files. The other kinds are quick, and run again.
 REUSABLE = {"tokenise", "bpe", "encode", "train", "translate", "export"}
-_NOT_CONTENT = {"history.json", "choice.json", "decoding.json"}  # they hold times and remarks
 VERSION_0_1 = {"stillhouse": "0.1.0"}
 _PACKAGES = "stillhouse torch ctranslate2 transformers peft sacrebleu sacremoses subword_nmt numpy"
 
@@ -55,7 +56,9 @@ class Record:
         """What a later step reads here."""
         if self.languages:
             return [[code, self.checksums.get(f"{split}.{code}")] for code in self.languages]
-        return {name: each for name, each in self.checksums.items() if name not in _NOT_CONTENT}
+        # A model's settings hold the checksums of its other files, and of no notes beside them.
+        names = (SETTINGS, FINGERPRINTS) if SETTINGS in self.checksums else self.checksums
+        return {name: self.checksums.get(name) for name in names}
 
 
 _ON_TOP = ("label", "definition", "software")
@@ -106,7 +109,11 @@ class Store:
         return self.digests(digests).items() <= digests.items()
 
     def is_finished(self, step: Step) -> bool:
-        return bool(self.record(step.reference)) and not self.is_stale(step)
+        return self.is_whole(step) and not self.is_stale(step)
+
+    def is_whole(self, step: Step) -> bool:
+        record, folder = self.record(step.reference), self.plan.folder(step)
+        return record is not None and all((folder / name).exists() for name in record.checksums)
 
     def is_stale(self, step: Step) -> bool:
         """Whether it was made from other files or settings than it would get now."""
@@ -176,6 +183,10 @@ class Store:
     def index(self, reference: str, record: Record | None) -> None:
         if record and record.identity:
             write_if_changed(self.work / "index" / record.identity, reference)
+
+    def index_all(self) -> None:
+        for reference in self.references():
+            self.index(reference, self.record(reference))
 
     def set_aside(self, step: Step) -> None:
         """Frees the step's folder. What it held stays, for reuse, until `stillhouse clean`."""

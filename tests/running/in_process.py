@@ -27,7 +27,7 @@ def run_here(text=None, config="my.yaml", force=(), report=False):
     job._script = lambda name: worked.append(name) or load(name)
     try:
         for step in plan.steps.values():
-            forced = Snapshot(read_config(Path(config)), forced=step.kind() in force)
+            forced = Snapshot(read_config(Path(config)), forced=[step.key] * (step.kind() in force))
             job._run_step(forced, plan, step, share)
     finally:
         job._script = load

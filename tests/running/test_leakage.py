@@ -106,3 +106,12 @@ def test_a_model_without_fingerprints_and_its_children_have_unknown_overlap(lear
 def test_held_out_false_keeps_a_published_procedure(learned):
     files = "train: small, dev: small, test: small, cleaning: {held_out: false}"
     assert "overlap" not in run_here(config(files, "a: {parent: old, data: mine}"))
+
+
+def test_a_twin_that_keeps_a_published_procedure_exempts_only_itself(learned):
+    files = "languages: [de, en], test: small"
+    corpora = f"{{x: {{{files}}}, y: {{{files}, cleaning: {{held_out: false}}}}}}"
+    with pytest.raises(UserError, match="leaves too few"):
+        run_here(
+            f"output: later\ncorpora: {corpora}\nsystems: {{a: {{folder: old, test_sets: [x, y]}}}}"
+        )

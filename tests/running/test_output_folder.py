@@ -1,5 +1,7 @@
 """Only what Stillhouse wrote is ever replaced, and it is plain which results are current."""
 
+import errno
+import os
 import shutil
 from pathlib import Path
 
@@ -7,8 +9,10 @@ import pytest
 from typer.testing import CliRunner
 
 from stillhouse import Translator
+from stillhouse.commands.check import open_experiment
 from stillhouse.commands.main import app
 from stillhouse.errors import UserError
+from stillhouse.report.console import print_summary
 from stillhouse.running.locks import lock
 from tests.running.in_process import GREEDY, SMALL, run_here
 
@@ -154,3 +158,67 @@ def test_clean_frees_only_our_unneeded_work():
     assert all(path.exists() for path in mine)
     assert all(path.parts[1] == "work" for path in before.keys() - files().keys())
     assert run_here() == []
+
+
+def test_a_copy_of_a_config_does_not_come_to_own_its_folder():
+    run_here(CONFIG, "a.yaml")
+    run_here(CONFIG, "b.yaml")
+    with pytest.raises(UserError, match=r"holds the results of a\.yaml"):
+        run_here(CHANGED, "b.yaml")
+    shutil.copytree("results", "second")
+    write("second/.stillhouse/outputs/._from-a-mac.json", "\0")
+    assert "bpe" not in run_here("output: second\n" + CHANGED, "b.yaml")
+
+
+def test_a_model_that_was_archived_and_linked_back_is_not_written_through():
+    run_here(CONFIG)
+    MODEL.rename("archive")
+    MODEL.symlink_to(Path("archive").absolute())
+    before = files("archive")
+    run_here()
+    with pytest.raises(UserError, match=str(MODEL)):
+        run_here(CHANGED)
+    run_here(CONFIG.replace("base:", "other:"))
+    assert files("archive") == before
+
+
+def test_a_model_that_someone_else_put_there_is_not_taken_over(toy):
+    shutil.copytree(toy, "results/models/colleague/seed7")
+    run_here(CONFIG)
+    assert Translator.load("results/models/colleague/seed7")
+
+
+def test_work_may_lie_on_another_disk(monkeypatch):
+    def refuse(source, target):
+        raise OSError(errno.EXDEV, "Invalid cross-device link")
+
+    run_here(CONFIG)
+    (MODEL / "settings.json").unlink()
+    monkeypatch.setattr(os, "rename", refuse)
+    run_here()
+    assert Translator.load(MODEL)
+
+
+def test_weights_deleted_from_work_are_made_again_before_they_are_published():
+    run_here(CONFIG)
+    next(Path("results/work/train").glob("*/model.safetensors")).unlink()
+    assert run_here(CONFIG.replace("base:", "other:")) == ["train"]
+    assert Translator.load("results/models/other/seed1")
+
+
+def test_what_clean_leaves_is_still_reused():
+    def with_test_set(name):
+        write(f"{name}.tsv", f"de\ten\n{name} eins\t{name} one\n")
+        return CONFIG.replace("}}\n", f"}}, more: {{languages: [de, en], test: {name}.tsv}}}}\n", 1)
+
+    for config in (CONFIG, with_test_set("news"), CONFIG):
+        run_here(config)
+    command("clean")
+    assert "train" not in run_here(with_test_set("law"))
+
+
+def test_a_training_that_only_got_worse_is_named_at_the_end(capsys):
+    child = "child: {parent: base, data: small, training: {learning_rate: 5, select_by: loss}}}"
+    run_here(CONFIG.replace("small}}\n", f"small}}, {child}\n"))
+    print_summary(open_experiment("my.yaml").plan, ())
+    assert "Warning: child, seed 1 only got worse on dev" in capsys.readouterr().out

@@ -216,6 +216,7 @@ def test_a_dry_run_fits_a_screen_and_logs_are_found_by_system(finished):
     folder, printed = finished
     assert len(run(folder, "-n", "--forceall").splitlines()) <= 24
     assert "steps (" not in printed
+    assert "html_report" in run(folder, "--list-rules")
     assert (
         "update 10/20" in (folder / "my results/logs/systems/student/seed1/train.log").read_text()
     )
