@@ -17,6 +17,13 @@ def translate(
             metavar="MODEL...", help="A model folder or export, or an ensemble's models."
         ),
     ],
+    glossary: Annotated[
+        Path | None,
+        typer.Option(help="A table of source and target terms, in any corpus format."),
+    ] = None,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Give each line to the model as it is, unprotected.")
+    ] = False,
     beam: Annotated[int, typer.Option(help="Beam size; 1 is greedy search.")] = Search.beam,
     variations: Annotated[
         int, typer.Option(min=1, help="Variations of each model trained with layer permutation.")
@@ -61,14 +68,14 @@ def translate(
     translator = Translator.load(
         *models, beam=beam, variations=variations, length_penalty=length_penalty, alpha=alpha,
         precision=precision, languages=languages, domain=domain, device=device, threads=threads,
-        batch_size=batch_size,
+        batch_size=batch_size, glossary=glossary, raw=raw,
     )  # fmt: skip
     if sys.stdin.isatty():
         typer.echo("Translating {} to {}. Ctrl-D ends.".format(*translator.languages), err=True)
     results = (
         translations
         for burst in bursts(sys.stdin.fileno())
-        for translations in translator.stream_n_best(burst, n_best or 1)
+        for translations in translator.stream_n_best(map(_on_one_line, burst), n_best or 1)
     )
     hidden = not progress or sys.stdin.isatty() or sys.stdout.isatty()
     interval = 0.5 if sys.stderr.isatty() else 10.0
@@ -80,3 +87,8 @@ def translate(
                 out.write(f"{line}\n".encode())
             out.flush()
             counter.update()
+
+
+def _on_one_line(line: str) -> str:
+    """A lone CR or U+2028 would be a line's end to the next program."""
+    return " ".join(line.splitlines())

@@ -8,6 +8,7 @@ import regex
 
 from stillhouse.text.languages import uses_spaces
 
+CLEAN, UNPUNCTUATED = "clean", "no final punctuation"
 _FINAL_PUNCTUATION = regex.compile(r"\s?\p{Sentence_Terminal}{1,3}$")
 _ENDED = regex.compile(r"\p{Sentence_Terminal}[\"'\p{Pi}\p{Pf}\p{Pe}]*$")
 _INVISIBLE = "\u200b\u00ad\u200e\u2060\ufeff"
@@ -68,12 +69,12 @@ def _title_case(source: str, _: random.Random) -> str:
 
 
 PERTURBATIONS: dict[str, Callable[[Sequence[str], str, random.Random], Iterator[Probe]]] = {
-    "clean": _each(lambda source, _: source),
+    CLEAN: _each(lambda source, _: source),
     "several sentences": _joined,
     "capitals": _each(lambda source, _: source.upper()),
     "title case": _each(_title_case),
     "lowercase": _each(lambda source, _: source.lower()),
-    "no final punctuation": _each(lambda source, _: _FINAL_PUNCTUATION.sub("", source)),
+    UNPUNCTUATED: _each(lambda source, _: without_final_punctuation(source)),
     "invisible characters": _each(_with_invisible),
     "inserted span": _with_span,
 }

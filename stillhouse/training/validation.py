@@ -29,7 +29,7 @@ class DevSet:
     def scores(self, model: Transformer, select_by: str = "auto") -> dict[str, float]:
         """Of greedy search."""
         backend = from_memory([model], [self.member], Options(Search(beam=1), device=self.device))
-        translations = Translator(backend).translate([source for source, _ in self.pairs])
+        translations = Translator(backend, raw=True).translate([source for source, _ in self.pairs])
         lowercase = self.member.vocabulary.text.lowercase
         return dev_scores(translations, self.pairs, backend.languages[1], select_by, lowercase)
 

@@ -18,12 +18,12 @@ SECONDS_BETWEEN_LOGS = 20.0
 
 
 def translate_file(
-    models: Sequence[Path], options: Options, lines: Iterable[str], out: Path
+    models: Sequence[Path], options: Options, lines: Iterable[str], out: Path, raw: bool = False
 ) -> None:
     """Writes `translations.txt`, `decoding.json` and, for a classic model, `tokens.txt`."""
     backend = load_backend(models, options)
-    translator, sources = Translator(backend), list(lines)
-    translator.translate(["(1)"])  # loads the tokenisers, which is no part of the time
+    translator, sources = Translator(backend, raw=raw), list(lines)
+    translator.translate(["A (1) b."])  # loads the tokenisers, which is no part of the time
     texts, tokens, start = [], [], perf_counter()
     for best in _translate_and_log(translator, sources):
         texts.append(best.text)

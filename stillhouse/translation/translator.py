@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import cached_property
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,8 @@ from stillhouse.backends.registry import load_backend
 from stillhouse.corpora.lines import check_length, sentence
 from stillhouse.errors import UserError
 from stillhouse.model.settings import Search
+from stillhouse.translation.glossary import Glossary, Terms
+from stillhouse.translation.pipeline import Pipeline
 
 # Lines are sorted into batches within a window of this many lines, or characters.
 WINDOW_LINES, WINDOW_CHARACTERS = 2048, 2**20
@@ -23,10 +26,18 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Translator:
-    """Translates lines of raw text. Make one with `load`."""
+    """Translates everyday text. Make one with `load`."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, glossary: Terms | None = None, raw: bool = False) -> None:
+        if raw and glossary is not None:
+            raise UserError("A glossary cannot apply to raw lines. Leave out one of the two.")
         self.backend, self.languages = backend, backend.languages
+        self.raw = raw or (backend.classic and glossary is None)
+        self._glossary = None if glossary is None else Glossary(glossary, self.languages)
+
+    @cached_property
+    def _pipeline(self) -> Pipeline:
+        return Pipeline(self.backend, self._glossary)
 
     @classmethod
     def load(
@@ -42,12 +53,15 @@ class Translator:
         device: str = "auto",
         threads: int | None = None,
         batch_size: int | None = None,
+        glossary: Terms | None = None,
+        raw: bool = False,
     ) -> "Translator":
         """Opens one model folder or export, or several model folders as an ensemble.
 
         `variations` is how many of each model to use, or their positions in its list, from 0.
         `languages` and `domain` choose among what a model was trained on; unset, its main corpus.
         `device` is auto, cpu, cuda or cuda:N. `batch_size` counts sentences.
+        `glossary` is a file of terms, or a mapping. With `raw`, the model gets each line as it is.
         """
         try:
             given = Search(beam, length_penalty, alpha, precision)
@@ -65,21 +79,37 @@ class Translator:
         domain = _checked("domain", domain, str | None, "the name of a corpus")
         folders = [_checked("Each model", path, Path, "a path of its own") for path in paths]
         options = Options(search, variations, languages, domain, False, device, threads, batch_size)
-        return cls(load_backend(folders, options))
+        return cls(load_backend(folders, options), glossary, raw)
 
-    def translate(self, lines: Iterable[str]) -> list[str]:
-        """One translation for each line. Only an empty line gives an empty one."""
-        return list(self.stream(lines))
+    def translate(self, lines: Iterable[str], *, html: bool = False) -> list[str]:
+        """One translation for each text, with its line breaks. With `html`, each text is HTML."""
+        return [best.text for (best,) in self.n_best(lines, 1, html=html)]
+
+    def n_best(
+        self, lines: Iterable[str], count: int, *, html: bool = False
+    ) -> list[list[Translation]]:
+        """Up to `count` translations for each text, best first, with their scores."""
+        self._check(lines, count)
+        return [each for part in windows(lines) for each in self._translate(part, count, html)]
 
     def stream(self, lines: Iterable[str]) -> Iterator[str]:
-        """As `translate`, in bounded memory: it reads one window of lines ahead."""
+        """For a file's lines, whose ends it drops. It reads one window of lines ahead."""
         return (best.text for (best,) in self.stream_n_best(lines, 1))
 
-    def n_best(self, lines: Iterable[str], count: int) -> list[list[Translation]]:
-        """Up to `count` translations for each line, best first, with their scores."""
-        return list(self.stream_n_best(lines, count))
-
     def stream_n_best(self, lines: Iterable[str], count: int) -> Iterator[list[Translation]]:
+        self._check(lines, count)
+        bare = (
+            [line.removesuffix("\n").removesuffix("\r") for line in window]
+            for window in windows(lines)
+        )
+        return (each for window in bare for each in self._translate(window, count, False))
+
+    def _translate(self, texts: list[str], count: int, html: bool) -> list[list[Translation]]:
+        if self.raw and not html:
+            return self.backend.translate(list(map(sentence, texts)), int(count))
+        return self._pipeline.translate(texts, int(count), html)
+
+    def _check(self, lines: Iterable[str], count: int) -> None:
         if isinstance(lines, str):
             raise UserError("Give a list of lines, not one string: translate([text])[0].")
         if isinstance(lines, bytes) or not isinstance(lines, Iterable):
@@ -87,8 +117,6 @@ class Translator:
         beam = self.backend.options.search.beam
         if not (isinstance(count, Integral) and 1 <= count <= beam):
             raise UserError(f"An n-best list holds from 1 to `beam` ({beam}) lines, not {count!r}.")
-        cleaned = (list(map(sentence, window)) for window in windows(lines))
-        return (each for window in cleaned for each in self.backend.translate(window, int(count)))
 
 
 def _checked(name: str, value: object, kind: Any, wanted: str) -> Any:

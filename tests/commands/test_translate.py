@@ -34,7 +34,7 @@ def translate(content, *arguments):
 def test_stdin_is_read_as_people_produce_it(toy_export, encoding):
     typed = "fünf\r\n\r\neins\rzwei\nvier\u2028drei\u0085\r\n  fu\u0308nf"
     done = translate(typed.encode(encoding), toy_export)
-    assert done.stdout == b"five\n\none two\nfour three\nfive\n"
+    assert done.stdout == b"five\n\none two\nfour three\n  five\n"
     assert (done.returncode, done.stderr) == (0, b"")
 
 
@@ -45,6 +45,14 @@ def test_n_best_lines_are_numbered_and_scored(toy):
     assert [row[0] for row in rows] == ["1", "1", "2", "3", "3"]
     assert [rows[place][2] for place in (0, 2, 3)] == ["un", "", "deux"]
     assert 0 > float(rows[0][1]) > float(rows[1][1])
+
+
+def test_a_glossary_and_raw_lines_are_options(toy_export, tmp_path):
+    (tmp_path / "terms.tsv").write_text("de\ten\nzwei\tpair\n")
+    typed = b"<b>eins</b>\n- zwei\n"
+    done = translate(typed, toy_export, "--glossary", tmp_path / "terms.tsv")
+    assert done.stdout == b"<b>one</b>\n- pair\n"
+    assert b"<b>" not in translate(typed, toy_export, "--raw").stdout
 
 
 def test_another_encoding_is_an_error_that_names_the_line(toy_export):

@@ -35,15 +35,15 @@ def test_each_line_gets_its_own_translation(loaded, monkeypatch):
 def test_a_long_line_is_translated_in_segments_and_an_empty_one_stays_empty(loaded):
     long = " ".join(["Eins zwei drei!"] * 667)
     first, empty, blank, segments, last = loaded.translate(["eins", "", " \t\u2028", long, "zwei"])
-    assert (first, empty, blank, last) == ("one", "", "", "two")
+    assert (first, empty, blank, last) == ("one", "", " \t\u2028", "two")
     assert segments == " ".join(loaded.translate(["Eins zwei drei!"]) * 667)
 
 
 @settings(max_examples=15)
 @given(st.lists(st.text(max_size=12), max_size=4))
-def test_any_text_gives_one_line_that_is_empty_only_if_it_was(loaded, lines):
+def test_any_text_keeps_its_lines(loaded, lines):
     for line, text in zip(lines, loaded.translate(lines), strict=True):
-        assert len(text.splitlines()) == bool(line.replace("\0", "").replace("\ufeff", "").strip())
+        assert (text.count("\n"), bool(text.strip())) == (line.count("\n"), bool(line.strip()))
 
 
 @pytest.mark.parametrize("symbol", ["<0x80>", "<0x00>", "<tag1>", "</s>"])
@@ -214,12 +214,8 @@ def test_a_long_file_logs_the_time_left(toy_export, tmp_path, monkeypatch, caplo
     ]
 
 
-def test_dev_scores_follow_the_model_in_memory(toy, tmp_path, monkeypatch):
-    # The toy's sentences are too short for BLEU, so the score is whether all are right.
-    monkeypatch.setattr(
-        "stillhouse.training.validation.corpus_bleu", lambda ours, right, *_: ours == list(right)
-    )
+def test_dev_scores_follow_the_model_in_memory(toy, tmp_path):
     (member,) = open_ensemble([toy], Options())
     dev = DevSet([("drei eins", "three one"), ("", "")], member, "cpu")
-    assert not dev.bleu(load_model(make_model(tmp_path))[0])
-    assert dev.bleu(load_model(toy)[0])
+    assert dev.scores(load_model(make_model(tmp_path))[0])["chrf"] < 50
+    assert dev.scores(load_model(toy)[0]) == {"bleu": 0, "chrf": 100}

@@ -1,0 +1,66 @@
+"""What everyday text costs a model, and what protecting it costs in time.
+
+python -m benchmarks.robustness MODEL TEST_SET [--lines N] [--beam N] [--only-speed]
+"""
+
+import re
+from pathlib import Path
+from time import process_time
+
+import typer
+
+from stillhouse import Translator
+from stillhouse.corpora.readers import read_pairs
+from stillhouse.corpora.settings import Origin
+from stillhouse.evaluation.robustness import measure
+from stillhouse.evaluation.scoring import corpus_score
+from stillhouse.text.perturbations import PERTURBATIONS, perturbed
+
+# One sentence, with no digit, bracket or quotation mark.
+PLAIN = re.compile(r"[^\W\d](?:[^\W\d]|[ ,'’-])+[.?!]")
+
+
+def main(
+    model: Path, test_set: str, lines: int = 1000, beam: int = 5, only_speed: bool = False
+) -> None:
+    ours = Translator.load(model, beam=beam, threads=1)
+    raw, (source, target) = Translator(ours.backend, raw=True), ours.languages
+    pairs = list(read_pairs(test_set, Origin(languages=ours.languages, train=test_set)))[:lines]
+    sources, references = zip(*pairs, strict=True)
+    plain = [line for line in sources if PLAIN.fullmatch(line)]
+    seconds: dict[Translator, list[float]] = {raw: [], ours: []}
+    for _ in range(4):  # in turns; the first also fills the caches
+        for translator, times in seconds.items():
+            start = process_time()
+            translator.translate(plain)
+            times.append(process_time() - start)
+    print(
+        f"{len(plain)} plain sentences: {min(seconds[ours]) / min(seconds[raw]):.2f} of raw's CPU time"
+    )
+    if only_speed:
+        return
+    before, clean = raw.translate(sources), ours.translate(sources)
+    scores = (corpus_score("bleu", each, references, target) for each in (before, clean))
+    print("Cased BLEU: raw {:.2f}, protected {:.2f}".format(*scores))
+    for name in PERTURBATIONS:
+        probes = perturbed(name, sources, source)
+        texts = tuple(probe.source for probe in probes)
+        found = measure(
+            name,
+            probes,
+            clean if texts == sources else ours.translate(texts),
+            clean,
+            references,
+            target,
+        )
+        kept = (
+            "-" if share is None else f"{share:.1f}%"
+            for share in (found.digits_kept, found.spans_kept)
+        )
+        print(
+            f"{name:21} {found.bleu:5.2f} {found.change:+.2f}", "digits {}, spans {}".format(*kept)
+        )
+
+
+if __name__ == "__main__":
+    typer.run(main)
