@@ -34,9 +34,8 @@ def main(
             start = process_time()
             translator.translate(plain)
             times.append(process_time() - start)
-    print(
-        f"{len(plain)} plain sentences: {min(seconds[ours]) / min(seconds[raw]):.2f} of raw's CPU time"
-    )
+    ratio = min(seconds[ours]) / min(seconds[raw])
+    print(f"{len(plain)} plain sentences take {ratio:.2f} times the CPU time of raw lines")
     if only_speed:
         return
     before, clean = raw.translate(sources), ours.translate(sources)

@@ -26,13 +26,15 @@ class Pipeline:
 
     def translate(self, texts: Sequence[str], count: int, html: bool) -> list[list[Translation]]:
         """Up to `count` translations of each text. The n-th joins the n-th of each sentence."""
+        # Mending makes some hypotheses equal, so an n-best list needs spare ones.
+        wanted = 1 if count == 1 else self._backend.options.search.beam
         spans = [Spans() for _ in texts]
         layouts = [
             self._layout.parts(text, own, html) for text, own in zip(texts, spans, strict=True)
         ]
         procedures = [
             [
-                self._sentences.translate(part, own, count)
+                self._sentences.translate(part, own, wanted)
                 for part in parts
                 if isinstance(part, Sentence)
             ]
@@ -40,7 +42,7 @@ class Pipeline:
         ]
         found = iter(answer([each for own in procedures for each in own], self._backend))
         return [
-            self._joined(text, parts, list(islice(found, len(asked))), own, html)
+            self._joined(text, parts, list(islice(found, len(asked))), own, html)[:count]
             for text, parts, asked, own in zip(texts, layouts, procedures, spans, strict=True)
         ]
 
@@ -60,15 +62,16 @@ class Pipeline:
             for key, span in spans.items():
                 if (span.kind is Kind.TERM and not span.name) or span.target in "<>&":
                     spans[key] = replace(span, target=escape(span.target, quote=False))
-        joined = []
+        joined: dict[str, Translation] = {}
         for sentences in zip(*found, strict=False) if found else [()]:
             outputs = (self._unmasked(each.text, spans, html) for each in sentences)
             text = "".join(
                 [spans.unmask(p) if isinstance(p, str) else next(outputs) for p in parts]
             )
             score = sum(each.score for each in sentences) / max(len(sentences), 1)
-            joined.append(Translation(text, score, [t for each in sentences for t in each.tokens]))
-        return joined
+            tokens = [token for each in sentences for token in each.tokens]
+            joined.setdefault(text, Translation(text, score, tokens))
+        return list(joined.values())
 
     def _unmasked(self, text: str, spans: Spans, html: bool) -> str:
         text = escape(text, quote=False) if html else text
