@@ -14,6 +14,6 @@ def command_score(job: Job[CommandScore]) -> None:
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # an exception ends the command too
     step, (name,) = job.step, job.step.metrics
-    checksum = digest([file.sha256 for file in step.programs], 8) if step.programs else ""
+    checksum = digest([step.command, *(file.sha256 for file in step.programs)], 8)
     metric = CommandMetric(name, "", "", command=step.command, checksum=checksum)
     write_score(sentences_of(job.plan, step), [metric], job.out)

@@ -113,7 +113,7 @@ def test_an_own_metric_has_an_interval_a_test_and_a_signature():
     gaps = [min(abs(len(a) - len(b)) for b in rest) for a, *rest in zip(ours, *theirs, strict=True)]
     assert float(scores(Path("results"))[0]["gap"]) == pytest.approx(mean(gaps))
     assert f"| good | given | **{mean(gaps):.3f}** ↑ [" in table()
-    assert "`nrefs:2|command:" in table()
+    assert f"`nrefs:2|command:{Path(sys.executable).name} lengths.py|sha256:" in table()
 
 
 @pytest.mark.parametrize(

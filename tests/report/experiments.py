@@ -99,7 +99,7 @@ def _translate(step, folder, references, wrong):
     exported = isinstance(step.models[0], steps.Export)
     model = step.models[0].model if exported else step.models[0]
     layers = model.architecture.decoder_layers if isinstance(model, steps.Train) else 4
-    lines = garbled(references, 0.6 / (layers + 0.5), step.key, wrong)
+    lines = garbled(references, 0.6 / (layers + 0.5), step.label, wrong)
     write_lines(folder / "translations.txt", lines)
     orders = [{"encoder": [n, 9], "decoder": [9, n]} for n in step.variations]
     decoding = {

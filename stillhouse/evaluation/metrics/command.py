@@ -35,7 +35,7 @@ class CommandMetric(Metric):
 
     command: str = ""
     decimals: int = 3
-    checksum: str = ""  # of its programs
+    checksum: str = ""  # of the command and its programs
 
     def statistics(self, sentences: Sentences) -> np.ndarray:
         with TemporaryDirectory() as folder:
@@ -52,8 +52,9 @@ class CommandMetric(Metric):
         return float(totals[0] / totals[1])
 
     def signature(self, sentences: Sentences) -> str:
-        checksum = self.checksum and f"|sha256:{self.checksum}"
-        return f"nrefs:{len(sentences.all_references)}|command:{self.command}{checksum}"
+        # Without its folders and arguments, which may be private.
+        names = " ".join(Path(word).name for word in programs(self.command))
+        return f"nrefs:{len(sentences.all_references)}|command:{names}|sha256:{self.checksum}"
 
     def point(self, statistics: np.ndarray) -> float:
         return float(statistics[:, 0].std()) / _POINTS_IN_A_DEVIATION

@@ -17,7 +17,7 @@ from ruamel.yaml import YAML
 from stillhouse.corpora.settings import SPLITS
 from stillhouse.files import read_json, sha256
 from stillhouse.plan.plan import RECORD, Plan
-from stillhouse.plan.steps import Clean, Distil, Step, Train
+from stillhouse.plan.steps import Clean, Distil, ImportText, Step, Train
 from stillhouse.report.measurements import Measurements
 from stillhouse.report.summaries import grouped
 
@@ -61,6 +61,9 @@ def checksums(plan: Plan) -> Iterator[Checksum]:
             for path in sorted(plan.folder(corpus).iterdir()):
                 if path.stem in SPLITS:
                     yield Checksum(name, f"{path.name} (generated)", sha256(path))
+    for step in plan.steps.values():
+        if isinstance(step, ImportText):
+            yield Checksum(step.corpus.label, step.file.path, step.file.sha256)
 
 
 def versions() -> dict[str, str]:

@@ -1,16 +1,23 @@
+import base64
+import gzip
 import hashlib
+import json
 import re
+import subprocess
+from datetime import date
 from statistics import mean
 
 import pytest
 from lxml import html
 
 from stillhouse.files import read_json, read_lines, write_json, write_lines
+from stillhouse.model.training.history import History
 from stillhouse.report.html.charts import sparkline
+from stillhouse.report.html.curves import Stage
 from stillhouse.report.html.page import write_report
 from stillhouse.report.html.tradeoffs import frontier
 from stillhouse.report.summaries import Summary
-from tests.report.experiments import finished, history
+from tests.report.experiments import finished, history, sentences
 
 EXPERIMENT = """
 decodings: {greedy: {beam: 1}, ensemble: {variations: 3}}
@@ -165,3 +172,84 @@ def test_a_sparkline_is_short_and_keeps_both_ends():
     assert (points[0], points[-1]) == ("0,19.0", "100,1.0")
     assert len(points) <= 31
     assert sparkline([5], [7]) == "50,10.0"
+
+
+def test_it_opens_with_the_best_system_and_the_export_to_ship(tmp_path):
+    plan = finished("seeds: [1, 2]" + EXPERIMENT, tmp_path, lines=60)
+    write_json(plan.folder(plan.trained[-1].stages[0]) / "history.json", history([9, 40], False))
+
+    def score(system, decoding):
+        own = (r for r in plan.results if (r.system.name, r.decoding) == (system, decoding))
+        return mean(bleu(plan, result) for result in own)
+
+    best = max(score("teacher", decoding) for decoding in ("greedy", "ensemble"))
+    export, lead = score("student", "greedy-int8"), best - score("baseline", "greedy")
+    page = report(plan)
+    answer = " ".join(" ".join(page.find_class("answer")[0].itertext()).split())
+    assert answer.startswith(f"teacher is best on town It scores {best:.1f} BLEU")
+    assert f"Its lead of {lead:.1f} over baseline (greedy) is " in answer
+    assert f"Ship {tmp_path}/exports/student/seed2 , with" in answer
+    assert f"BLEU {export:.1f} −{best - export:.1f} against teacher: significant" in answer
+    assert "Size 0.2 MB teacher: 4.0 MB Sentences a second 480 " in answer
+    ((*_, change, p_value, _, speeds),) = listing(page, "What int8 costs")
+    assert float(change.replace("−", "-")) == round(export - score("student", "greedy"), 1)
+    assert (float(p_value) > 0.05, speeds) == (True, "120 → 480")
+
+
+def test_equal_systems_have_no_significant_lead_and_ter_is_lowest_for_the_best(tmp_path):
+    text = """
+decodings: {beam: {}}
+systems:
+  a: {data: town}
+  b: {data: town, training: {epochs: 2}}
+  c: {data: town, model: {layers: 1}}
+tables: {t: {metrics: ter}}
+"""
+    answer = words(report(finished(text, tmp_path)).find_class("answer")[0])
+    assert re.match(r"[ab] is best .* TER .* over [ab] \(beam\) is not significant", answer)
+
+
+def test_lines_that_a_model_has_learned_are_left_out_everywhere(tmp_path):
+    corpora = """
+corpora:
+  town: {dataset: generated, languages: [de, en]}
+  country: {dataset: generated, name: country, languages: [de, en], cleaning: {held_out: own}}
+"""
+    plan = finished(corpora + "systems: {a: {data: country, test_sets: town}}", tmp_path, lines=5)
+    page = report(plan)
+    assert [row[:4] for row in listing(page, "Test sets")] == [
+        ["country", "de‑en", "5", "0"],
+        ["town", "de‑en", "3", "2"],
+    ]
+    assert "Left out of town for every system: 2 of 5 lines" in words(page)
+    pack = json.loads(gzip.decompress(base64.b64decode(page.get_element_by_id("pack-1").text)))
+    assert pack["numbers"] == [2, 4, 5]
+    assert pack["references"] == [[sentences(5)[n - 1] for n in pack["numbers"]]]
+    assert page.xpath("//details[2]//tr[1]/th/small/text()") == ["line 2", "line 4", "line 5"]
+
+
+@pytest.mark.parametrize(
+    ("dev_bleu", "flag"),
+    [
+        ([5, 20, 30, 27, 24], "overfitted"),
+        ([5, 10, 15, 20, 25], "still improving"),
+        ([5, 20, 24, 25, 25.1], None),
+        ([25], None),
+    ],
+)
+def test_a_run_is_flagged_by_its_dev_loss(dev_bleu, flag):
+    assert Stage(None, None, History.of(history(dev_bleu, False))).flag == flag
+
+
+def test_it_gives_the_date_the_commit_and_the_versions_of_each_result(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    git = ["git", "-c", "user.name=A", "-c", "user.email=a@example.org"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    subprocess.run([*git, "commit", "-qm", "Begin", "--allow-empty"], check=True)
+    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True)[:10]
+    plan = finished("systems: {old: {data: town}, new: {data: country}}", "results", lines=5)
+    old = plan.trained[0].stages[0]
+    write_json(plan.folder(old) / "step.json", {})
+    page = report(plan)
+    assert re.search(f"{date.today().year}-.* commit {commit} ", words(page.find(".//header")))
+    assert f"train v1 ({old.label}) stillhouse 0.1.0" in words(page.find_class("versions")[0])
