@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from stillhouse.plan.plan import Plan
-from stillhouse.plan.steps import Export, Similarity, Step, Train, Translate
+from stillhouse.plan.steps import CommandScore, Export, Similarity, Step, Train, Translate
 from stillhouse.running.snapshot import Snapshot
 
 _MOST_THREADS, _CLUSTER_THREADS = 8, 4
@@ -35,10 +35,14 @@ class Resources:
             return self.plan.config.compute.gpus_per_training
         if isinstance(step, Similarity):
             return 1
+        if isinstance(step, CommandScore):
+            return self.plan.config.metrics[step.metrics[0]].gpus
         return int(isinstance(step, Translate) and not isinstance(step.models[0], Export))
 
     def threads(self, step: Step) -> int:
         compute = self.plan.config.compute
+        if isinstance(step, CommandScore):
+            return self.plan.config.metrics[step.metrics[0]].threads
         if self.snapshot.gpus and self.gpus(step):
             return self.gpus(step)  # a thread for each, so that a lack of cores leaves no GPU idle
         if not isinstance(step, Train):

@@ -10,6 +10,8 @@ import pytest
 
 from stillhouse.errors import UserError
 from stillhouse.files import read_json, read_lines, write_lines
+from stillhouse.running.resources import Resources
+from stillhouse.running.snapshot import Snapshot
 from stillhouse.settings import as_list
 from tests.report.experiments import garbled, planned, sentences
 from tests.running.in_process import SMALL, run_here
@@ -213,3 +215,10 @@ def test_on_real_text_every_metric_equals_the_sacrebleu_commands(real_data, more
         for name, theirs in zip(names.split(), printed, strict=True):
             assert float(row[name]) == pytest.approx(theirs["score"], abs=1e-4)
             assert row[f"{name}_signature"] == theirs["signature"]
+
+
+def test_a_command_has_its_own_resources():
+    plan = planned(OUTSIDE + own_metric().replace("false", 'false, "threads": 3, "gpus": 1'))
+    step = plan.under(plan.results[0].scores[0], "gap")
+    cluster, laptop = (Resources(plan, Snapshot({}, gpus=gpus)) for gpus in (None, []))
+    assert (cluster.threads(step), cluster.gpus(step), laptop.gpus(step)) == (3, 1, 0)

@@ -11,6 +11,7 @@ from stillhouse.plan.plan import Plan
 from stillhouse.report import distillation
 from stillhouse.report.html import curves, provenance, variations
 from stillhouse.report.html.answer import answers
+from stillhouse.report.html.cleaning import read_cleaning
 from stillhouse.report.html.errors import error_analysis
 from stillhouse.report.html.samples import read_samples
 from stillhouse.report.html.tradeoffs import tradeoffs
@@ -54,7 +55,7 @@ def write_report(plan: Plan, path: Path) -> None:
         gaps=distillation.gaps(summaries, measurements),
         selections=distillation.read_selections(measurements),
         samples=read_samples(measurements, summaries),
-        cleaning=provenance.read_cleaning(plan),
+        cleaning=read_cleaning(plan),
         checksums=list(provenance.checksums(plan)),
         versions=provenance.versions(),
         made_with=provenance.made_with(measurements),

@@ -1,4 +1,4 @@
-"""What went into the experiment: data and its cleaning, settings and software."""
+"""What went into the experiment: data, settings and software."""
 
 import io
 import json
@@ -17,7 +17,7 @@ from ruamel.yaml import YAML
 from stillhouse.corpora.settings import SPLITS
 from stillhouse.files import read_json, sha256
 from stillhouse.plan.plan import RECORD, Plan
-from stillhouse.plan.steps import Clean, Distil, ImportText, Step, Train
+from stillhouse.plan.steps import ImportText, Step, Train
 from stillhouse.report.measurements import Measurements
 from stillhouse.report.summaries import grouped
 
@@ -29,25 +29,10 @@ _URL = re.compile(r'(?P<scheme>://)([^\s"\\/]*@)?(?P<place>[^\s"\\?]*)(\?[^\s"\\
 
 
 @dataclass(frozen=True)
-class Cleaned:
-    name: str
-    read: int
-    kept: int
-    dropped: dict[str, int]  # by reason
-
-
-@dataclass(frozen=True)
 class Checksum:
     corpus: str
     file: str
     sha256: str
-
-
-def read_cleaning(plan: Plan) -> list[Cleaned]:
-    steps: dict[str, Clean | Distil] = dict(plan.cleaned)
-    steps |= {f"distilled: {each.step.label}": each.step for each in plan.distilled}
-    counts = {name: read_json(plan.folder(step) / "cleaning.json") for name, step in steps.items()}
-    return [Cleaned(name, c["read"], c["kept"], c["dropped"]) for name, c in counts.items()]
 
 
 def checksums(plan: Plan) -> Iterator[Checksum]:

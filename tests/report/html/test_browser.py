@@ -1,6 +1,7 @@
 """The report in Chromium: three seeds, a noisy corpus, and a script that runs right to left."""
 
 import random
+import shutil
 import subprocess
 import time
 from collections import Counter
@@ -10,7 +11,8 @@ from sacrebleu.metrics import BLEU, CHRF
 
 from stillhouse.files import read_lines, write_lines
 from stillhouse.report.html.page import write_report
-from tests.report.experiments import finished, garbled
+from stillhouse.running import job
+from tests.report.experiments import finished, garbled, sentences
 
 pytestmark = pytest.mark.browser
 
@@ -30,6 +32,13 @@ tables:
   main: {metrics: [bleu, chrf++, ter], baseline: baseline}
   wide: {columns: decoding, metrics: [decode_seconds, bleu, chrf], baseline: baseline}
 """
+NOISE = [
+    "The dog sleeps near the house.\tThe dog sleeps near the house.",
+    "<script>alert(1)</script>\t",
+    f"Yes.\t{' '.join(WORDS * 4)}",
+    "A cat &amp; a dog.\tالقط و الكلب.",
+]
+SETS = ("test.en", "test.ar")
 # By line: the reference, and what `theirs` makes of it.
 PLANTED = {
     4: ("يرى القط الكبير قرب النهر اليوم.", "جدا يرى الكلب الكبير النهر اليوم."),
@@ -47,11 +56,18 @@ def noisy_experiment(folder):
     references, theirs = arabic(120), garbled(arabic(120), 0.3, 0, "خطأ")
     for line, (reference, translation) in PLANTED.items():
         references[line - 1], theirs[line - 1] = reference, translation
-    write_lines(folder / "train.tsv", ["en\tar", "a\tb"])
+    pairs = [f"{a}\t{b}" for a, b in zip(sentences(60, 2), arabic(60, 2), strict=True)]
+    write_lines(folder / "train.tsv", ["en\tar", *pairs, *NOISE, *pairs[:5]])
     write_lines(folder / "second.ar", garbled(references, 0.6, 1, "آخر"))
     write_lines(folder / "theirs.ar", theirs)
     text = EXPERIMENT.replace("FOLDER", str(folder))
     plan = finished(text, folder / "results", references=references, wrong="خطأ")
+    step = plan.cleaned["news"]
+    for each in (step.corpus, step):  # for real, in place of their generated files
+        out = folder / each.kind()
+        out.mkdir()
+        job._script(each.kind())(job.Job(plan, each, out, 1, 0, folder / "log", folder))
+        shutil.copytree(out, plan.folder(each), dirs_exist_ok=True, ignore=lambda *_: SETS)
     write_report(plan, plan.output / "report.html")
     return plan
 
@@ -125,6 +141,13 @@ def test_it_fits_and_all_its_text_can_be_read(page, plan, width, scheme):
     assert (paper < 0.5) == (scheme == "dark")
     assert page.locator("#answer h2").inner_text() == "teacher is best on news"
     assert page.locator("#answer h2").bounding_box()["y"] < 400
+
+
+def test_dropped_pairs_are_shown_as_text(page, plan):
+    visit(page, plan)
+    shown = page.inner_text(".dropped")
+    for expected in ("repeated", "train.tsv, row 63", "<script>alert(1)</script>", "dog sleeps"):
+        assert expected in shown
 
 
 def test_a_scrolled_table_keeps_its_row_names(page, plan):

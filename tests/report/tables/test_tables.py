@@ -143,7 +143,8 @@ def test_each_cell_is_tested_against_the_baseline_on_its_own_test_set(plan):
     assert by_place["town", "deep-layers=3", "single"]["against"] == f"town/baseline/{strongest}"
     deep, shallow = (next(x for x in text.split("\n") if name in x) for name in ("=10", "shallow"))
     assert (deep.count("↑"), deep.count("↓"), shallow.count("↑")) == (3, 0, 0)
-    assert "↓" in shallow
+    _, text = build(plan, where={"test_set": "town"}, baseline="deep-layers=10")
+    assert "↓" in next(line for line in text.split("\n") if "shallow" in line)
 
 
 def pair_of_systems(folder, seeds):
