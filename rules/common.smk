@@ -1,4 +1,5 @@
 # What the small rules share. Each job runs the script in workflow_scripts/ that has its rule's name.
+# Each repeats `localrule`, which `use rule ... with` does not inherit.
 rule local_step:
     localrule: True
     resources:

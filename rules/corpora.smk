@@ -4,6 +4,7 @@ use rule local_step as download with:
         experiment.done("download"),
     log:
         experiment.log("download"),
+    localrule: True
     resources:
         mem_mb=500,
         runtime=60,
@@ -18,6 +19,7 @@ use rule local_step as read with:
         experiment.done("read"),
     log:
         experiment.log("read"),
+    localrule: True
 
 
 rule similarity:
@@ -33,6 +35,7 @@ rule similarity:
         mem_mb=8000,
         runtime=240,
         gpu=experiment.gpus,
+        nodes=1,
     params:
         command=experiment.command,
     shell:
@@ -48,3 +51,4 @@ use rule local_step as clean with:
         experiment.done("clean"),
     log:
         experiment.log("clean"),
+    localrule: True

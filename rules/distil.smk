@@ -7,6 +7,7 @@ use rule local_step as distil with:
         experiment.done("distil"),
     log:
         experiment.log("distil"),
+    localrule: True
 
 
 # Take the teacher whose student is best on dev.
@@ -18,3 +19,4 @@ use rule local_step as choose with:
         experiment.done("choose"),
     log:
         experiment.log("choose"),
+    localrule: True

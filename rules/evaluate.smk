@@ -29,6 +29,7 @@ use rule local_step as overlap with:
     log:
         experiment.log("overlap"),
     priority: 1
+    localrule: True
 
 
 # Translations that were made elsewhere: another system's, or a second reference.
@@ -40,6 +41,7 @@ use rule local_step as import_text with:
     log:
         experiment.log("import_text"),
     priority: 1
+    localrule: True
 
 
 # BLEU and chrF against the untouched references.
@@ -52,6 +54,7 @@ use rule local_step as score with:
         experiment.done("score"),
     log:
         experiment.log("score"),
+    localrule: True
 
 
 rule command_score:
@@ -69,6 +72,7 @@ rule command_score:
         mem_mb=8000,
         runtime=120,
         gpu=experiment.gpus,
+        nodes=1,
     params:
         command=experiment.command,
     shell:

@@ -8,6 +8,7 @@ use rule local_step as publish with:
         experiment.log("publish", "{path}"),
     wildcard_constraints:
         path=r"(models|exports)/[^/]+/seed\d+|distilled/[^/]+/seed\d+/[^/]+",
+    localrule: True
 
 
 # The dev and test sets of a corpus, for systems from elsewhere to translate.
@@ -22,6 +23,7 @@ use rule local_step as sets with:
         corpus=r"[^/]+",
         file=r"(dev|test)\.[^/]+",
     priority: 2
+    localrule: True
 
 
 # Each pair that cleaning dropped, with its place and the reason.
@@ -35,6 +37,7 @@ use rule local_step as dropped with:
     wildcard_constraints:
         corpus=r"[^/]+",
     priority: 2
+    localrule: True
 
 
 # A row for each result, and the translations behind them.
@@ -45,6 +48,7 @@ use rule local_step as scores with:
         report(experiment.path_of("tables/scores.csv"), category="Tables"),
     log:
         experiment.log("scores", "scores"),
+    localrule: True
 
 
 # One comparison table, in three formats.
@@ -59,6 +63,7 @@ use rule local_step as table with:
         experiment.log("table", "{name}"),
     wildcard_constraints:
         name=r"(?!scores\.)[^/]+",
+    localrule: True
 
 
 # Everything in one page that opens offline.
@@ -69,6 +74,7 @@ use rule local_step as html_report with:
         report(experiment.path_of("report.html"), category="Report"),
     log:
         experiment.log("html_report", "report"),
+    localrule: True
     resources:
         mem_mb=4000,
         runtime=15,

@@ -6,6 +6,7 @@ use rule local_step as tokenise with:
         experiment.done("tokenise"),
     log:
         experiment.log("tokenise"),
+    localrule: True
 
 
 # Learn the merges and the dictionaries.
@@ -16,6 +17,7 @@ use rule local_step as bpe with:
         experiment.done("bpe"),
     log:
         experiment.log("bpe"),
+    localrule: True
     resources:
         mem_mb=4000,
         runtime=60,
@@ -30,3 +32,4 @@ use rule local_step as encode with:
         experiment.done("encode"),
     log:
         experiment.log("encode"),
+    localrule: True

@@ -29,6 +29,7 @@ use rule local_step as adopt with:
         experiment.done("adopt"),
     log:
         experiment.log("adopt"),
+    localrule: True
 
 
 # Make an int8 CTranslate2 model.
@@ -40,6 +41,7 @@ use rule local_step as export with:
         experiment.done("export"),
     log:
         experiment.log("export"),
+    localrule: True
     resources:
         mem_mb=4000,
         runtime=30,
