@@ -20,6 +20,9 @@ _END = regex.compile(
     rf"(?P<mark>[\p{{Sentence_Terminal}}…;:។]++)(?P<closers>(?:{_CLOSERS}|[ \xa0\u202f]»(?!\w))*+)"
     r"(?P<space>\s*+)"
 )
+_QUOTED = regex.compile(
+    r"""(?r)(?<=^\W{0,9}|[.?!:] )["\p{Pi}\p{Pf}„][^"“”„«»]++["\p{Pi}\p{Pf}] ?"""
+)
 _BEFORE = regex.compile(r"(?r)[\w.]{0,30}")
 _AFTER = regex.compile(r"[^\w,;:]{0,30}+(\w{0,30})(\.?)")
 
@@ -51,8 +54,15 @@ class Splitter:
                 return None if regex.match("[とっ，、]", text[end]) and match["closers"] else end
         before = _BEFORE.match(text, 0, match.start())[0]
         word, stop = _AFTER.match(text, match.end()).groups()
-        if not match["space"] and not (len(before) > 2 and word.istitle() and self._starts(word)):
+        if (
+            not match["space"]
+            and text[match.end()] != ","
+            and not (len(before) > 2 and word.istitle() and self._starts(word))
+        ):
             return None
+        near = text[max(match.end() - LONGEST_SENTENCE, 0) : match.end()]
+        if match["closers"] and mark in ("?", "!") and _QUOTED.match(near):
+            return end  # "Where?" he asked.
         if text[match.end()] in ",;:":
             return None
         if word[:1].islower() and not self._starts_with_span(text, match.end(), spans):

@@ -1,6 +1,6 @@
 """Protected spans: the parts of a text that are kept from the model, and come back exactly.
 
-Each is masked by a key, one private-use character, so that the rest is still a plain string.
+Each is masked by a key, one unassigned character, so that the rest is still a plain string.
 """
 
 import html
@@ -11,8 +11,8 @@ import regex
 
 from stillhouse.text.languages import UNSPACED
 
-_FIRST_KEY = 0xF0000
-KEYS = r"\U000f0000-\U0010ffff"  # as the inside of a character class
+_FIRST_KEY = 0x40000
+KEYS = r"\U00040000-\U000dffff"  # as the inside of a character class
 KEY = regex.compile(f"[{KEYS}]")
 
 
@@ -64,11 +64,15 @@ _BLOCKS = (
 )
 _ATTRIBUTES = r"""(?:\s(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+|/)?>"""
 _IN_URL = rf"[^\s<>\"`()\[\]{{}}|«»“”„\u3000-\u303f\uff00-\uffef{UNSPACED}]"
-_URL_PART = rf"(?:{_IN_URL}|(?<=[/=\#])[{UNSPACED}]++|[(\[{{]{_IN_URL}*+[)\]}}])"
+_URL_PART = (
+    r"(?:(?!&(?:nbsp|quot|[lg]t);)"
+    rf"(?:{_IN_URL}|(?<=[/=\#])[{UNSPACED}]++|[(\[{{]{_IN_URL}*+[)\]}}]))"
+)
 _ALNUM = r"\p{Latin}0-9"
 _NOT_WORD = r"\p{Cased}\d"
 PRINTF = r"%(?:\d++\$|\(\w++\))?[-+\#0']?\d{0,3}(?:\.[\d*]{1,3})?(?:ll?|hh?|z)?[sdifuxXeEgGcpr@]"
-_EMOJI = r"[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}\p{Co}]"
+# Icon fonts use private characters. A text's own keys are masked too, so they confuse nothing.
+_EMOJI = rf"[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}\p{{Emoji_Modifier}}\p{{Co}}{KEYS}]"
 # Every alternative stops at its own opener, or takes the rest, so that matching takes linear time.
 _SPAN = regex.compile(
     rf"""
@@ -86,8 +90,8 @@ _SPAN = regex.compile(
             (?:(?!<(?P=raw)\b).)*?</(?P=raw)>
       | ``[^`\n]++`[^`\n]++`[ ]?`` | (?<!`)(?P<raw>`{{1,3}}+)[^`\n]++(?P=raw)
       | <(?:\w++://|[\w.+-]++@)[^\s<>]++>
-      | (?<![{_ALNUM}])(?:[a-zA-Z]{{2,12}}://|www\.|mailto:|tel:(?=[+\d])){_URL_PART}+
-            (?<![.,;:!?'’*_…])
+      | (?:https?://|(?<![{_ALNUM}])(?:[a-zA-Z]{{2,12}}://|www\.|mailto:|tel:(?=[+\d])))
+            {_URL_PART}+(?<![.,;:!?'’*_…])
       | (?<![{_ALNUM}_.+%'-])[{_ALNUM}][{_ALNUM}_.+%'-]*+@[{_ALNUM}-]++(?:\.[{_ALNUM}-]++)++
       | (?!\{{\\)[$%\#]?\{{(?:[^{{}}\n]++|\{{(?:[^{{}}\n]++|\{{[^{{}}\n]*+\}})*+\}})*+\}}
       | %[A-Z_]{{2,}}+% | (?<!\d){PRINTF} | (?<!\d)%\d++(?![.,]\d) | \$[A-Za-z_]\w*+\$?

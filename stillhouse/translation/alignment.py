@@ -16,6 +16,7 @@ from stillhouse.text.spans import KEY, KEYS, MARKS, Kind, Spans
 WORD = regex.compile(
     rf"[{KEYS}](?:['’]?\p{{Cased}}++)?|[{UNSPACED}]\pM*+|[^\W{UNSPACED}]++(?:['’-][^\W{UNSPACED}]++)*+"
 )
+_TWO_LETTERS, _TAG = regex.compile(rf"[\w{KEYS}]{{2}}"), regex.compile(r"<.")
 _DEEPEST = 20
 Evidence = tuple[str, str]  # the translations of a phrase, and of its sentence without it
 
@@ -60,10 +61,8 @@ def taken_out(text: str, spans: Spans) -> tuple[str, list[Mark]]:
                 Mark(key.join(spaces), len(bare), divides=bool(spans[key].name))
             )
             # A tag may stand inside a word, but a symbol divides two.
-            following = text[done : done + 1]
-            bare += " " * (
-                spans[key].source[0] != "<" and bare[-1:].isalnum() and following.isalnum()
-            )
+            inside = _TWO_LETTERS.fullmatch(bare[-1:] + text[done : done + 1])
+            bare += " " * bool(inside and not _TAG.match(spans[key].source))
     return bare + text[done:], stack[0].inside
 
 

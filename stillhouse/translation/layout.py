@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import regex
 
@@ -62,13 +63,16 @@ class Layout:
             return [Sentence(text)]
         parts: list[str | Sentence] = []
         for block in self._blocks(mask(text, spans), spans, html):
+            if not (self._glossary or any(map(str.isalpha, block))):
+                parts.append(block)
+                continue
             block = self._alphabet.visible(block)
             start = listed.end() if (listed := _LIST_MARKS.match(block)) else 0
             parts.append(block[:start])
             block = self._glossary.mask(block[start:], spans) if self._glossary else block[start:]
             *others, last = self._splitter.split(block, spans)
-            for sentence in others:
-                parts += self._framed(self._spaced_out(sentence), spans)
+            for sentence, following in pairwise([*others, last]):
+                parts += self._framed(self._spaced_out(sentence, following), spans)
             parts += self._framed(last, spans)
         return parts
 
@@ -93,11 +97,12 @@ class Layout:
                 start = match.end()
         yield text[start:]
 
-    def _spaced_out(self, sentence: str) -> str:
+    def _spaced_out(self, sentence: str, following: str) -> str:
         """With what the target language has before the next sentence."""
         if self._spaced == (True, False):
             return sentence.removesuffix(" ")
-        return sentence + " " if self._spaced[1] and not sentence[-1].isspace() else sentence
+        touching = not sentence[-1].isspace() and following[0] != ","
+        return sentence + " " * (self._spaced[1] and touching)
 
     def _framed(self, text: str, spans: Spans) -> list[str | Sentence]:
         """What stands before a sentence, the sentence, and what stands after it."""

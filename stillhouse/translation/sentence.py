@@ -79,6 +79,8 @@ class SentenceTranslator:
         translations = []
         for draft in drafts:
             output = _FINAL_STOP.sub("", draft.text) if sentence.stop else draft.text
+            if draft.reading.stop != sentence.stop:  # it was only guessed to be a question
+                output = output.replace("¿", "")
             output = _completed(output, draft, [each[0] for each in found], spans)
             output = self._cased_like(source, output) or KEY.sub("", source)
             output = alignment.Placement(source, output, evidence).apply(marks) if marks else output

@@ -13,7 +13,7 @@ from stillhouse.text.spans import KEY, PRINTF, Kind, Span, Spans
 _GIVEN_NAMES = ("Tom", "John", "David", "Paul", "Peter", "Anna", "Mary", "James", "Michael")
 _RARE_NAMES = ("Talmor", "Verdani", "Kolbert", "Sandoro", "Belkin", "Morandi", "Dalton", "Rosenko")
 _NUMBERS = ("30", "20", "50", "40", "100", "25", "60", "15")
-_CANDIDATES, _ENOUGH = 150, 4
+_CANDIDATES, _AT_ONCE, _ENOUGH = 600, 24, 4
 _COUNT = regex.compile(r"%.*[diuf]|\W+(?i:n|num\w*|\w*count|total|amount)\W*")
 _PLACEHOLDER = regex.compile(rf"{PRINTF}|%\d+|\$?\{{.*")
 _NUMBER, _SIGNED_NUMBER = regex.compile(DIGITS), regex.compile(SIGNED_NUMBER)
@@ -78,7 +78,7 @@ class StandIns:
             word for word in self._lexicon.words if regex.fullmatch(r"[1-9][0-9]+|[2-9]", word)
         ]
         known.sort(key=lambda number: len(number) == 1)  # those are often spelled out
-        return list(dict.fromkeys([*known[:_CANDIDATES], *_NUMBERS]))
+        return list(dict.fromkeys([*known[:100], *_NUMBERS]))
 
     @cached_property
     def _words(self) -> list[str]:
@@ -87,13 +87,14 @@ class StandIns:
         small = set(filter(str.islower, whole))
         given = [name for name in _GIVEN_NAMES if self._lexicon.subwords(name) == 1]
         names = [word for word in whole if word.istitle() and word.lower() not in small]
-        copied = self._copied(given) if whole else given
         # A rare word is unlikely to be in the translation for another reason.
-        rare = [word for word in reversed(whole) if len(word) > 4 and self._lexicon.knows(word)]
-        for others in (names[:_CANDIDATES], rare[: 3 * _CANDIDATES]):
-            if len(copied) < _ENOUGH:
-                copied += self._copied([w for w in others if w not in given])
-        return list(dict.fromkeys(copied)) or list(_GIVEN_NAMES)
+        rare = [word for word in reversed(whole) if len(word) > 4]
+        candidates = list(dict.fromkeys(filter(self._lexicon.knows, [*given, *names[:150], *rare])))
+        copied: list[str] = []
+        for start in range(0, min(len(candidates), _CANDIDATES), _AT_ONCE):
+            if whole and len(copied) < _ENOUGH:
+                copied += self._copied(candidates[start : start + _AT_ONCE])
+        return copied or list(_GIVEN_NAMES)
 
     def _copied(self, words: list[str]) -> list[str]:
         found = self._backend.translate([f"{word}." for word in words], 1)

@@ -80,7 +80,7 @@ def small_model(text):
 def wild_model(text):
     """Drops, repeats and invents words, stand-ins and markup."""
     chance = random.Random(text)
-    junk = ["<b>", "</i>", "%s", "{name}", "🍕", "77", "Tom", "30", "**", "\U000f0000", "x", "."]
+    junk = ["<b>", "</i>", "%s", "{name}", "🍕", "77", "Tom", "30", "**", "\U00040000", "x", "."]
     return " ".join(chance.choices([*text.split() * 2, *junk], k=chance.randint(1, 9)))
 
 

@@ -40,6 +40,8 @@ def test_what_users_report(case, knows):
         ("| Hund | Es regnet. | 3 |", "| Dog | It rains. | 3 |"),
         ("„Es regnet. Tom ist müde.“", "„It rains. Tom is tired.“"),
         ("Tom sagt: „Es regnet! Er kommt.“", "Tom says: „It rains! He comes.“"),
+        ("„Wo ist Tom?“, sagt er.", "„Where is Tom?“, says he."),
+        ("Tom hat 5&nbsp;Bücher.", "Tom has 5&nbsp;books."),
         ("Tom (mein Freund) ist müde.", "Tom (my friend) is tired."),
         ("- Wo ist Tom? - Er kommt.", "- Where is Tom? - He comes."),
         ("{\\an8}<i>er ist müde...</i>", "{\\an8}<i>he is tired...</i>"),

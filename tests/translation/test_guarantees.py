@@ -84,7 +84,7 @@ def test_a_line_without_words_comes_back_as_it_is(wild, parts):
 @settings(max_examples=60)
 @given(
     st.text(
-        st.sampled_from("ab Ä ß1.,:!?'\"„“()[]{}<>/*_&;%-\n\t\u200b\u0301猫。ا\U000f0000")
+        st.sampled_from("ab Ä ß1.,:!?'\"„“()[]{}<>/*_&;%-\n\t\u200b\u0301猫。ا\U00040000")
         | st.characters(codec="utf-8")
     )
 )
@@ -92,7 +92,7 @@ def test_any_text_keeps_its_line_breaks(wild, text):
     (output,) = wild.translate([text])
     assert output.count("\n") == text.count("\n")
     assert bool(output.strip()) == bool(text.strip())
-    assert output.count("\U000f0000") == text.count("\U000f0000")
+    assert output.count("\U00040000") == text.count("\U00040000")
 
 
 @given(
