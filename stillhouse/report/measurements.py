@@ -16,7 +16,7 @@ from stillhouse.evaluation.significance import Sample, resample_sentences
 from stillhouse.files import read_json
 from stillhouse.model.training.history import History
 from stillhouse.plan.plan import Choice, Plan, Result, SystemId
-from stillhouse.plan.steps import Export, Read, Score, Step, Train
+from stillhouse.plan.steps import Choose, Export, Read, Score, Step, Train
 
 
 @dataclass(frozen=True, order=True)
@@ -72,7 +72,20 @@ class Measurements:
         values = [self.of(result).values[metric] for result in seeds]
         resampled = np.mean([self.resampled(result, metric) for result in seeds], axis=0)
         deviation = stdev(values) if values[1:] else assumed * self.point(seeds[0], metric)
-        return Sample(fmean(values), resampled, trainings(seeds), len(values), deviation)
+        return Sample(fmean(values), resampled, self.trainings(seeds), len(values), deviation)
+
+    def weights(self, results: Sequence[Result]) -> list[Step]:
+        """The steps that made their weights, behind any export or choice of teacher."""
+
+        def behind(step: Step) -> Step:
+            if isinstance(step, Choose):
+                return step.teachers[self.record(step, "choice.json")["winner"]]
+            return behind(step.model) if isinstance(step, Export) else step
+
+        return [behind(m) for result in results for m in result.scores[0].translation.models]
+
+    def trainings(self, results: Sequence[Result]) -> frozenset[str]:
+        return frozenset(step.key for step in self.weights(results) if isinstance(step, Train))
 
     def point(self, result: Result, metric: str) -> float:
         return self.metrics[metric].point(self.statistics(result.scores[0], metric))
@@ -145,17 +158,6 @@ def sentences_of(plan: Plan, score: Score) -> Sentences:
         [plan.folder(step) / "translations.txt" for step in score.references or ()],
         read_json(plan.folder(overlap) / "overlap.json")["excluded"] if overlap else (),
     )
-
-
-def trainings(results: Sequence[Result]) -> frozenset[str]:
-    """The keys of the results' weights that were trained here. An export has its model's."""
-    models = (model for result in results for model in result.scores[0].translation.models)
-    weights = (model.model if isinstance(model, Export) else model for model in models)
-    return frozenset(step.key for step in weights if _was_trained(step))
-
-
-def _was_trained(step: Step) -> bool:
-    return isinstance(step, Train) or any(map(_was_trained, step.inputs_in("teachers")))
 
 
 def corpus_of(result: Result) -> Read:

@@ -36,10 +36,13 @@ def answers(summaries: Sequence[Summary], measurements: Measurements) -> list[An
 
 
 def _answer(summaries: Sequence[Summary], measurements: Measurements) -> Answer:
+    def weights(summary: Summary) -> object:
+        """A chosen teacher is another system under a second name, and so no runner-up."""
+        return {step.key for step in measurements.weights(summary.results)} or summary.name
+
     originals = [summary for summary in summaries if not summary.is_export]
     winner = best(originals)
-    # A chosen teacher, for one, is another system's weights under a second name.
-    others = [s for s in originals if s.name != winner.name and _models(s) != _models(winner)]
+    others = [s for s in originals if s.name != winner.name and weights(s) != weights(winner)]
     runner_up = best(others) if others else None
     by_name = {(summary.name, summary.first.decoding): summary for summary in originals}
     exports = [
@@ -58,11 +61,6 @@ def _answer(summaries: Sequence[Summary], measurements: Measurements) -> Answer:
         shipped=shipped,
         cost=compare(measurements, shipped.summary, winner.results) if shipped else None,
     )
-
-
-def _models(summary: Summary) -> object:
-    models = summary.first.scores[0].translation.models
-    return {model.key for model in models} or summary.name
 
 
 def _exported(summary: Summary, original: Summary, measurements: Measurements) -> Exported:

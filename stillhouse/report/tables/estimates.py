@@ -13,7 +13,7 @@ from stillhouse.evaluation.metrics.base import Measure
 from stillhouse.evaluation.significance import Sample
 from stillhouse.plan.plan import Result
 from stillhouse.plan.tables import Headings, arrange, averaged_values, is_baseline
-from stillhouse.report.measurements import Machine, Measurements, trainings
+from stillhouse.report.measurements import Machine, Measurements
 
 
 @dataclass(eq=False)
@@ -91,7 +91,8 @@ def _sample(table: Table, cell: Estimate, measurements: Measurements) -> Sample:
     deviation = cell.deviation
     if deviation is None:
         deviation = table.seed_deviation * measurements.point(cell.results[0], name)
-    return Sample(cell.value, resampled, trainings(cell.results), cell.seeds, deviation)
+    trainings = measurements.trainings(cell.results)
+    return Sample(cell.value, resampled, trainings, cell.seeds, deviation)
 
 
 def _test(table: Table, scores: Sequence[Estimate]) -> None:

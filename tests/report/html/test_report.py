@@ -253,3 +253,20 @@ def test_it_gives_the_date_the_commit_and_the_versions_of_each_result(tmp_path, 
     page = report(plan)
     assert re.search(f"{date.today().year}-.* commit {commit} ", words(page.find(".//header")))
     assert f"train v1 ({old.label}) stillhouse 0.1.0" in words(page.find_class("versions")[0])
+
+
+def test_a_chosen_teacher_is_not_its_own_runner_up(tmp_path):
+    text = """
+decodings: {greedy: {beam: 1}}
+systems:
+  teacher: {data: town, grid: {model.layers: [1, 20]}}
+  probe: {data: {distilled_by: teacher}, decodings: []}
+  chosen: {best_of: probe}
+"""
+    page = report(finished(text, tmp_path))
+    assert listing(page, "Test sets")[0][7] == "teacher-layers=1"
+    assert listing(page, "The choice of teacher")[1][2:] == [
+        "teacher-layers=20",
+        "22.5 BLEU",
+        "chosen",
+    ]
