@@ -30,7 +30,8 @@ class Texts:
     @property
     def word_pattern(self) -> str:
         """In a syntax that Python's `regex` and JavaScript share."""
-        return r"[\p{L}\p{M}\p{N}]+" if self.has_spaces else r"[\p{L}\p{N}]\p{M}*"
+        word = r"[\p{L}\p{M}\p{N}]+(?:['’][\p{L}\p{M}]+)*"
+        return word if self.has_spaces else r"[\p{L}\p{N}]\p{M}*"
 
     def translations(self, result: Result) -> list[str]:
         return self._lines(self.plan.folder(result.scores[0].translation) / "translations.txt")
