@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from stillhouse.errors import needs
+from stillhouse.errors import UserError, needs
 from stillhouse.model.settings import Search
 
 
@@ -25,6 +25,9 @@ def serve(
         tuple[str, str] | None,
         typer.Option(metavar="SOURCE TARGET", help="Serve only this direction of a model."),
     ] = None,
+    glossary: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Terms to translate as given.")
+    ] = None,
     beam: Annotated[int, typer.Option(help="Beam size; 1 is greedy search.")] = Search.beam,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     threads: Annotated[int | None, typer.Option(min=1, help="Unset, all cores.")] = None,
@@ -39,5 +42,8 @@ def serve(
 
     with listen(host, port) as listener:
         origins = Origins(listener.getsockname()[0], allow_origin or ())
-        load = partial(Translator.load, beam=beam, device=device, threads=threads)
-        run(make_app(load_models(models, load, languages), origins), listener)
+        load = partial(Translator.load, glossary=glossary, beam=beam, device=device, threads=threads)
+        batchers = load_models(models, load, languages)
+        if glossary and len(batchers) > 1:
+            raise UserError("A glossary is for one direction. Name one model, and its --languages.")
+        run(make_app(batchers, origins), listener)

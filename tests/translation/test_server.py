@@ -75,6 +75,12 @@ def test_parameters_come_in_any_of_four_ways(address, way, q, expected):
     assert post(address, **{way: given}).json() == {"translatedText": expected}
 
 
+def test_html_keeps_its_tags_and_reads_entities(address):
+    assert translate(address, q='<p id="eins">f&uuml;nf</p>', format="html") == {
+        "translatedText": '<p id="eins">five</p>'
+    }
+
+
 def test_alternatives_are_the_next_best_and_end_at_the_beam(address, toy_export):
     (best,) = Translator.load(toy_export).n_best(["eins zwei"], 5)
     others = [each.text for each in best[1:]]

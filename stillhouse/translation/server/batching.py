@@ -87,5 +87,5 @@ class Batcher:
 
     def _translate(self, texts: list[str], style: Style) -> Answer:
         count = min(style.n_best, self.translator.backend.options.search.beam)
-        found = self.translator.n_best(texts, count)
+        found = self.translator.n_best(texts, count, html=style.html)
         return [[translation.text for translation in each] for each in found]
