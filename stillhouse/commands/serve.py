@@ -42,7 +42,9 @@ def serve(
 
     with listen(host, port) as listener:
         origins = Origins(listener.getsockname()[0], allow_origin or ())
-        load = partial(Translator.load, glossary=glossary, beam=beam, device=device, threads=threads)
+        load = partial(
+            Translator.load, glossary=glossary, beam=beam, device=device, threads=threads
+        )
         batchers = load_models(models, load, languages)
         if glossary and len(batchers) > 1:
             raise UserError("A glossary is for one direction. Name one model, and its --languages.")

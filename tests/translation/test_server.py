@@ -209,19 +209,20 @@ def ask_together(*requests, hang_up=()):
 
 
 def test_waiting_requests_share_a_batch_unless_their_client_has_gone():
-    answers, batches = ask_together(["a", "b"], ["gone"], ["c"], hang_up=[1])
-    assert (answers[::2], batches) == ([[["A"], ["B"]], [["C"]]], [["a", "b", "c"]])
+    answers, batches = ask_together(["first"], ["a", "b"], ["gone"], ["c"], hang_up=[2])
+    assert answers[1::2] == [[["A"], ["B"]], [["C"]]]
+    assert batches == [["first"], ["a", "b", "c"]]
 
 
 def test_one_failing_request_fails_alone():
-    (first, bad, last), _ = ask_together(["a"], ["bad"], ["c"])
-    assert (first, type(bad), last) == ([["A"]], UserError, [["C"]])
+    (_, before, bad, after), _ = ask_together(["first"], ["a"], ["bad"], ["c"])
+    assert (before, type(bad), after) == ([["A"]], UserError, [["C"]])
 
 
 def test_a_full_queue_refuses_more(monkeypatch):
-    monkeypatch.setattr(batching, "WAITING_CHARACTERS", 5)
-    (first, second), _ = ask_together(["a" * 5], ["b"])
-    assert (first, type(second)) == ([["AAAAA"]], Busy)
+    monkeypatch.setattr(batching, "WAITING_CHARACTERS", 6)
+    (_, waiting, refused), _ = ask_together(["first"], ["a" * 5], ["b"])
+    assert (waiting, type(refused)) == ([["AAAAA"]], Busy)
 
 
 def test_a_direction_goes_to_the_model_whose_main_one_it_is(toy_export):

@@ -9,6 +9,8 @@ from stillhouse.translation.translator import Translator
 
 # A batch takes no further request past this many characters, so that the first is answered soon.
 BATCH_CHARACTERS = 20_000
+# A batch starts beside another once it has its share of this many texts: small ones waste time.
+TEXTS_AT_ONCE = 24
 WAITING_CHARACTERS, WAITING_REQUESTS = 2_000_000, 2_000
 
 Answer = list[list[str]]  # for each text, its translations, best first
@@ -35,30 +37,34 @@ class _Request:
 
 
 class Batcher:
-    """One translator's queue, with `at_once` batches under way. No request waits for company."""
+    """One translator's queue, with up to `at_once` batches under way."""
 
     def __init__(self, translator: Translator, at_once: int = 1) -> None:
         self.translator, self._at_once = translator, at_once
         self._waiting: deque[_Request] = deque()
         self._characters = 0
-        self._workers: list[asyncio.Task[None]] = []
+        self._running: set[asyncio.Task[None]] = set()
 
     async def translate(self, texts: list[str], style: Style) -> Answer:
         if self._characters >= WAITING_CHARACTERS or len(self._waiting) >= WAITING_REQUESTS:
             raise Busy
-        request = _Request(texts, style, sum(map(len, texts)), asyncio.Future())
+        request = _Request(texts, style, sum(len(text) + 1 for text in texts), asyncio.Future())
         self._waiting.append(request)
         self._characters += request.characters
-        self._workers = [worker for worker in self._workers if not worker.done()]
-        if len(self._workers) < self._at_once:
-            self._workers.append(asyncio.create_task(self._work()))
+        self._start()
         return await request.answer
 
-    async def _work(self) -> None:
-        while self._waiting:
-            batch = self._next_batch()
-            for style in dict.fromkeys(request.style for request in batch):
-                await self._answer([request for request in batch if request.style == style])
+    def _start(self) -> None:
+        if self._waiting and len(self._running) < self._at_once:
+            texts = sum(len(request.texts) for request in islice(self._waiting, TEXTS_AT_ONCE))
+            if not self._running or texts * self._at_once >= TEXTS_AT_ONCE:
+                self._running.add(asyncio.create_task(self._work(self._next_batch())))
+
+    async def _work(self, batch: list[_Request]) -> None:
+        for style in dict.fromkeys(request.style for request in batch):
+            await self._answer([request for request in batch if request.style == style])
+        self._running.discard(asyncio.current_task())
+        self._start()
 
     def _next_batch(self) -> list[_Request]:
         batch, before = [], self._characters

@@ -39,12 +39,10 @@ def load_models(
         for direction in () if languages else settings.directions:
             if direction.languages not in loaded:
                 loaded[direction.languages] = name, load(name, languages=direction.languages)
-    # Only an export takes calls from several threads. A spare batch keeps its cores from idling.
+    # Only an export takes calls from several threads.
     exports = {name for name, settings in ours.items() if settings.export}
     return [
-        Batcher(
-            each, (each.backend.options.threads or usable_cores()) + 1 if name in exports else 1
-        )
+        Batcher(each, (each.backend.options.threads or usable_cores()) if name in exports else 1)
         for name, each in loaded.values()
     ]
 

@@ -1,5 +1,6 @@
 """Listening until a signal ends it."""
 
+import gc
 import socket
 import sys
 
@@ -28,6 +29,7 @@ def run(app: web.Application, listener: socket.socket) -> None:
     news = f"Translating {app[DIRECTIONS]} at {address} (Ctrl-C stops)"
     if not is_loopback(host):
         news += "\nAnyone who can reach this port can use it: there are no keys, and no TLS."
+    gc.freeze()  # so that collecting each connection's garbage does not walk the vocabularies
     web.run_app(
         app,
         sock=listener,
