@@ -51,7 +51,7 @@ def scale(bench: Bench) -> Iterator[Comparison]:
     with TemporaryDirectory(dir=bench.work) as small, TemporaryDirectory(dir=bench.work) as large:
         figures = []
         for folder, count in (Path(small), size // 10), (Path(large), size):
-            write_pairs(_recombined(real, count), folder, "raw", DE_EN)
+            write_pairs(recombined(real, count), folder, "raw", DE_EN)
             figure = _ours(bench, folder, ("read", "clean", *TEXT_STEPS))
             figures.append(replace(figure, name=f"{count:,} pairs"))
         work = f"Read, clean and encode {size:,} generated pairs"
@@ -64,7 +64,7 @@ def _tatoeba(bench: Bench) -> list[Pair]:
     return list(islice(mirrored("tatoeba/de-en", DE_EN), 0, None, bench.size(1, 200)))
 
 
-def _recombined(real: Sequence[Pair], count: int) -> Iterator[Pair]:
+def recombined(real: Sequence[Pair], count: int) -> Iterator[Pair]:
     """Each joins two real pairs, so nearly all are distinct."""
     generator = random.Random(SEED)
     for _ in range(count):

@@ -1,4 +1,4 @@
-"""One step of our preparation, in a process of its own as in the workflow: `STEP FOLDER`.
+"""One step of our preparation, in a process of its own as in the workflow: `STEP FOLDER [S T]`.
 
 The first step reads `raw.de` and `raw.en`. Each prints its peak memory.
 """
@@ -65,5 +65,6 @@ def encode(corpus: Corpus) -> None:
 
 if __name__ == "__main__":
     steps = {step.__name__: step for step in (read, clean, tokenise, bpe, encode)}
-    steps[sys.argv[1]](Corpus(Path(sys.argv[2]), ("de", "en")))
+    source, target = sys.argv[3:] or ("de", "en")
+    steps[sys.argv[1]](Corpus(Path(sys.argv[2]), (source, target)))
     print(peak_megabytes())

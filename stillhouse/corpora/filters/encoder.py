@@ -19,8 +19,10 @@ def encoder_ranks(pairs: Iterator[Pair], name: str, device: str, threads: int) -
     try:
         import torch
         from sentence_transformers import SentenceTransformer
+        from transformers.utils.logging import disable_progress_bar
     except ImportError:
         raise UserError("`cleaning.encoder` needs `pip install 'stillhouse[encoder]'`.") from None
+    disable_progress_bar()
     torch.set_num_threads(threads)
     try:
         model = SentenceTransformer(str(user_path(name)), device=device)

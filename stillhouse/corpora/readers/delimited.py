@@ -46,7 +46,8 @@ def _dialect(lines: list[str], origin: Origin, path: Path) -> tuple[str, bool]:
             even = all(len(cells) == len(head[0][1]) and cells[0] for _, cells in head)
             if not even and suffixes.isdisjoint((".tsv", ".tab", ".txt", ".csv")):
                 raise UserError(f"{path} is in an unknown format. If it is a table, name it .tsv.")
-            return separator, False
+            cells = (cell for _, row in head[:2] for cell in row if not cell.isdecimal())
+            return separator, len(head) > 1 and all(map(_CLOSED.fullmatch, cells))
     fitting = [s for s in ";,|" if ".csv" in suffixes and _fits(heads[s], evenly=True)]
     if len(fitting) > 1:
         raise UserError(

@@ -107,6 +107,7 @@ def _without_headings(
     head: Sequence[Cells], origin: Origin, where: str
 ) -> tuple[Columns, Columns | None]:
     """The two columns of text, and those with their language codes, if there are two."""
+    head = [row for row in head if sum(map(bool, row[1])) > 1] or head
     first, texts = head[0][1], sorted(_text_columns(head))
     numbers = naming.numbered_columns(origin)
     if numbers and any(max(numbers) < len(cells) for _, cells in head):

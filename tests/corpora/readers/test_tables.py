@@ -326,6 +326,8 @@ def test_files_that_are_no_workbooks(tmp_path):
         "s.1a\tGuten Tag.\t0.93\tHello.\thttps://example.org/a\n",
         "1\tdeu\tGuten Tag.\t2\teng\tHello.\n",
         "eng\tdeu\tHello.\tGuten Tag.\n",
+        "Title\t\t\n1\tGuten Tag.\tHello.\n",
+        '1\t"Guten Tag."\t"Hello."\n',
     ],
 )
 def test_ids_codes_and_credits_are_no_sentences(tmp_path, text):
