@@ -37,7 +37,11 @@ def is_miscased(text: str, lexicon: Lexicon) -> bool:
     words = text.split()
     small = [word for word in words if word[0].islower()]
     # English titles leave short words small.
-    return len(words) > 1 + 3 * len(small) and all(len(word) < 4 for word in small)
+    if len(words) <= 1 + 3 * len(small) or any(len(word) > 3 for word in small):
+        return False
+    # A row of names has capitals too.
+    later = (word for word in _WORD.findall(text)[1:] if word.istitle() and lexicon.knows(word))
+    return any(lexicon.usual_case(word).islower() for word in later)
 
 
 def doubts(text: str, lexicon: Lexicon) -> dict[int, float]:
@@ -60,10 +64,11 @@ def truecased(text: str, lexicon: Lexicon) -> str:
         word = match[0]
         if len(word) < 3 and text[match.start() - 1 : match.start()] in ("'", "’"):
             return word.lower()
-        if not word.istitle() and not word.islower() and not in_capitals(text):
+        if not (word.istitle() or word.islower() or capitals):
             return word  # an acronym, or iPhone
         return _usual_case(word, lexicon)
 
+    capitals = in_capitals(text)
     cased = _WORD.sub(usual, text)
     return capitalised(cased) if lexicon.has_capitals or not lexicon.words else cased
 
@@ -89,11 +94,8 @@ def with_usual_start(text: str, lexicon: Lexicon) -> str:
     first = _FIRST.match(text)
     if not first or first[1] == "I" or not lexicon.usual_case(first[1]).islower():
         return text
-    return (
-        text[: first.start(1)] + first[1].lower() + text[first.end(1) :]
-        if first[1].istitle()
-        else text
-    )
+    word = first[1].lower() if first[1].istitle() else first[1]
+    return text[: first.start(1)] + word + text[first.end(1) :]
 
 
 def _usual_case(word: str, lexicon: Lexicon) -> str:

@@ -15,8 +15,9 @@ from stillhouse.text.vocabulary import Codec
 _LETTER_COUNT, _SYMBOL_COUNT = 3, 20
 
 
-# Without a word list, a word counts as unseen if its subwords average at most this many letters.
+# A word whose subwords average at most this many letters is unlike those that were seen.
 _SHORT_SUBWORDS = 2.0
+_LONGEST_ACRONYM = 4
 # A capital form's count includes the starts of sentences, so a small one may be rarer by this much.
 _SENTENCE_STARTS = 1.5
 
@@ -49,8 +50,7 @@ class SubwordLexicon(Lexicon):
     def __init__(self, codec: Codec, word_list: Sequence[str] | None) -> None:
         self._codec = codec
         self._ids = lru_cache(CACHED_WORDS)(lambda word: codec.dictionary.encode([word]))
-        self._listed = frozenset(word_list or ())
-        self._forms = {form.lower(): form for form in reversed(word_list or ())}
+        self._forms = {form.lower(): form for form in word_list or ()}
         self.is_exact = word_list is not None
         self.words = [word for word in codec.dictionary.subwords if word.isalnum()]
         cased = word_list or self.words
@@ -72,15 +72,24 @@ class SubwordLexicon(Lexicon):
         word = word.lower()
         if not self.has_capitals or word in self._forms:
             return self._forms.get(word, word)
-        return min((word, word.capitalize(), word.upper()), key=self._rarity)
+        if self._is_name(word) and len(word) > _LONGEST_ACRONYM:
+            return word.capitalize()
+        forms = (word, word.capitalize(), word.upper())
+        return min(forms[self._is_name(word) :], key=self._rarity)
 
     def certainty(self, word: str) -> float:
         other = word[0].swapcase() + word[1:]
-        if word.lower() in self._forms:
-            return 1 if other in self._listed else inf
+        if word.lower() in self._forms or self._is_name(word.lower()):
+            return inf
         odds = self._rarity(other) - self._rarity(word)
         # A subword's rank counts its uses in other words too.
         return odds if self.subwords(word) == 1 else odds / 4
+
+    def _is_name(self, word: str) -> bool:
+        """For a word that is not listed: whether it is spelled unlike those that were seen."""
+        count = min(self.subwords(word), self.subwords(word.capitalize()))
+        unseen = self.is_exact or len(word) > _LONGEST_ACRONYM
+        return unseen and count > 1 and len(word) <= _SHORT_SUBWORDS * count
 
     def _rarity(self, form: str) -> float:
         """Ids are ranks by frequency, so by Zipf's law this is a negative log-probability."""

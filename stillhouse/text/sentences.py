@@ -23,6 +23,7 @@ _END = regex.compile(
 _QUOTED = regex.compile(
     r"""(?r)(?<=^\W{0,9}|[.?!:] )["\p{Pi}\p{Pf}„][^"“”„«»]++["\p{Pi}\p{Pf}] ?"""
 )
+_MARK = regex.compile(rf"([{KEYS}])(?<=\w ?.) (?=(\w++))")
 _BEFORE = regex.compile(r"(?r)[\w.]{0,30}")
 _AFTER = regex.compile(r"[^\w,;:]{0,30}+(\w{0,30})(\.?)")
 
@@ -35,8 +36,12 @@ class Splitter:
     def split(self, text: str, spans: Spans) -> Iterator[str]:
         """Parts that join to give the text."""
         lowercase = text.islower()
-        ends = (self._end(match, spans, lowercase) for match in _END.finditer(text))
-        for start, end in pairwise([0, *(end for end in ends if end), len(text)]):
+        ends = {self._end(match, spans, lowercase) for match in _END.finditer(text)}
+        if self._lexicon.has_capitals:
+            # In chat, an emoji serves as a full stop.
+            marks = (each for each in _MARK.finditer(text) if spans.kind(each[1]) is Kind.MARK)
+            ends |= {each.end() for each in marks if each[2].istitle() and self._starts(each[2])}
+        for start, end in pairwise([0, *sorted(filter(None, ends)), len(text)]):
             yield from _halved(text[start:end])
 
     def _end(self, match: regex.Match[str], spans: Spans, lowercase: bool) -> int | None:
@@ -45,13 +50,8 @@ class Splitter:
             return None
         if mark == ":":
             return end if match["space"] and self._starts_speech(text, end) else None
-        if not match["space"]:
-            # What opens the next sentence is not this one's to close.
-            end = match.start("closers")
-            while end < match.end() and text[end] not in "“‘«" and _closes(spans.kind(text[end])):
-                end += 1
-            if not mark.isascii() and mark != "…":
-                return None if regex.match("[とっ，、]", text[end]) and match["closers"] else end
+        if not match["space"] and not mark.isascii() and mark != "…":
+            return _unspaced_end(match, spans)
         before = _BEFORE.match(text, 0, match.start())[0]
         word, stop = _AFTER.match(text, match.end()).groups()
         if (
@@ -125,8 +125,13 @@ class Splitter:
         return word.lower() in self._common and self._lexicon.usual_case(word).islower()
 
 
-def _closes(kind: Kind | None) -> bool:
-    return kind in (None, Kind.CLOSE, Kind.MARK)
+def _unspaced_end(match: regex.Match[str], spans: Spans) -> int | None:
+    """After 。and what closes with it, unless the sentence around a quotation goes on."""
+    text, end = match.string, match.start("closers")
+    closing = (None, Kind.CLOSE, Kind.MARK)
+    while end < match.end() and text[end] not in "“‘«" and spans.kind(text[end]) in closing:
+        end += 1
+    return None if match["closers"] and text[end] in "とっ，、" else end
 
 
 def _halved(text: str) -> Iterator[str]:

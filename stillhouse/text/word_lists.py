@@ -10,7 +10,6 @@ import regex
 from stillhouse.text.lossless import GLUE
 
 _LEAST_COUNT, _MOST_WORDS = 2, 100_000
-_SECOND_FORM = 0.1  # a word with this share in another case is listed in that too
 _CASED_WORD = regex.compile(r"\p{Cased}[\p{Cased}\p{M}]*+")
 _BEFORE_SENTENCE = regex.compile(rf"{GLUE}?[\p{{Sentence_Terminal}}:\"\p{{Pi}}\p{{Pf}}„]++{GLUE}?")
 
@@ -32,14 +31,9 @@ def learn_words(sentences: Iterable[Sequence[str]], inherited: Sequence[str] = (
         for place, form in enumerate(_CASED_WORD.findall(unescape(token))):
             totals[form.lower()] += count
             unsure = first[token] if form.istitle() and not place else 0
+            # A word that only ever starts sentences still needs a form.
             forms.setdefault(form.lower(), Counter())[form] += 100 * (count - unsure) + 1
-    own = [
-        form
-        for word, total in totals.most_common()
-        if total >= _LEAST_COUNT
-        for place, (form, count) in enumerate(forms[word].most_common(2))
-        if not place or count > _SECOND_FORM * forms[word].total()
-    ]
-    return [*own, *(form for form in inherited if totals[form.lower()] < _LEAST_COUNT)][
-        :_MOST_WORDS
-    ]
+    seen = (word for word, count in totals.most_common() if count >= _LEAST_COUNT)
+    own = [forms[word].most_common(1)[0][0] for word in seen]
+    others = [form for form in inherited if totals[form.lower()] < _LEAST_COUNT]
+    return [*own, *others][:_MOST_WORDS]
