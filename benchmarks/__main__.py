@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.bench import Bench, say
 from benchmarks.race import ROOT, environment
 from benchmarks.results import Comparison, Result, table
-from benchmarks.rows import deployment, gpu, preparation, quality, search, training
+from benchmarks.rows import deployment, fine_tuning, gpu, preparation, quality, search, training
 from stillhouse.errors import UserError
 
 Row = Callable[[Bench], Iterator[Comparison]]
@@ -18,6 +18,8 @@ CPU_ROWS: dict[str, Row] = {
     "train-iwslt": training.train_iwslt,
     "permutation": training.permutation,
     "time-to-bleu": quality.time_to_bleu,
+    "fine-tune": fine_tuning.rate,
+    "fine-tune-to-bleu": fine_tuning.time_to_bleu,
     "beam": search.beam,
     "ensemble": search.ensemble,
     "export": deployment.exported,

@@ -60,6 +60,16 @@ class TrainJob:
 
 
 @dataclass(frozen=True)
+class FineTuneJob:
+    model: Path  # in Hugging Face's format
+    pairs: list[tuple[str, str]]  # English and German
+    epochs: int
+    warm_updates: int = 0  # these three are as in a TrainJob
+    lap_seconds: float = 5.0
+    out: Path | None = None
+
+
+@dataclass(frozen=True)
 class SearchJob:
     model: Path
     laps: tuple[list[str], ...] = ()  # the lines of each lap; the first only warms up

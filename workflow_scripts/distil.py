@@ -15,7 +15,11 @@ def distil(job: Job[Distil]) -> None:
         shards = [job.folder(shard) / "translations.txt" for shard in step.translations]
         lines = distillation.from_shards(shards, len(pairs))
     held_out = job.held_out(corpus)
-    distillation.write_corpus(pairs, lines, step.languages, held_out, job.out, step.backward)
+    filtering = corpus.cleaning if step.filtered else None
+    parallel = not corpus.corpus.origin.monolingual
+    distillation.write_corpus(
+        pairs, lines, step.languages, held_out, job.out, step.backward, filtering, parallel
+    )
     if step.replaces_references:
         distillation.write_closeness(pairs, lines, step.languages[1], job.out)
     write_fingerprints(stored_pairs(job.out, "train", step.languages), job.out)

@@ -3,13 +3,14 @@
 import ctypes
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakSet
 
 import ctranslate2
 
-from stillhouse.backends.ensemble import MemberModel, open_ensemble
-from stillhouse.backends.folder import damaged, read_settings
+from stillhouse.backends.ensemble import open_ensemble
+from stillhouse.backends.folder import SETTINGS, damaged
 from stillhouse.backends.protocol import Backend, Options
 from stillhouse.backends.subwords import SubwordBackend
 from stillhouse.errors import UserError
@@ -18,37 +19,52 @@ from stillhouse.model.search.hypothesis import Hypothesis, length_limit, length_
 from stillhouse.model.sequences import END
 from stillhouse.model.settings import Search
 
-# Beams in a batch. A shortlist is the union over a batch, so it pays most in a small one.
-_ROWS = {"cpu": 64, "cuda": 2048}
+_GPU_ROWS = 2048
+
+
+@dataclass(frozen=True)
+class StoredExport:
+    folder: Path
+    settings_file: str  # which holds the other files' checksums
+    source_symbols: Sequence[str]
+    target_symbols: Sequence[str]
+    tags: Sequence[int]  # before each source
+    end: int = END
+    forced: Sequence[int] = ()  # the start of each translation
+    shortlist: bool = False
+    rows: int = 64  # beams in a CPU's batch. A shortlist, a union over it, pays most in a small one
+    longest: int = 2**31  # ids in a translation, for a model with few positions
 
 
 def load(folders: Sequence[Path], options: Options) -> Backend:
     (member,) = open_ensemble(folders, options)
-    searcher = ExportSearcher(member, options.search, options.device, options.threads)
+    assert member.settings.export
+    symbols = member.vocabulary.source.symbols, member.vocabulary.target.symbols
+    shortlist = member.settings.export.shortlist
+    export = StoredExport(member.folder, SETTINGS, *symbols, member.tags, shortlist=shortlist)
+    searcher = ExportSearcher(export, options.search, options.device, options.threads)
     return SubwordBackend(searcher, [member], options)
 
 
 class ExportSearcher:
     def __init__(
-        self, member: MemberModel, settings: Search, device: str, threads: int | None
+        self, export: StoredExport, settings: Search, device: str, threads: int | None
     ) -> None:
-        assert member.settings.export
-        self.settings, self._tags = settings, member.tags
-        self._shortlist = member.settings.export.shortlist
-        self._source_symbols = member.vocabulary.source.symbols
-        self._ids = {symbol: id_ for id_, symbol in enumerate(member.vocabulary.target.symbols)}
+        self.settings, self._export = settings, export
+        self._ids = {symbol: id_ for id_, symbol in enumerate(export.target_symbols)}
         self._device, _, index = device.replace("auto", "cpu").partition(":")
         if self._device == "cuda" and int(index or 0) >= ctranslate2.get_cuda_device_count():
             raise UserError(f"There is no {device} that CTranslate2 can use. Use the device cpu.")
-        self._member, self._path, self._index = member, member.folder.absolute(), int(index or 0)
+        self._path, self._index = export.folder.absolute(), int(index or 0)
+        self._stored = (self._path / export.settings_file).read_bytes()
         # Several batches with a thread each beat one batch with many threads.
         self._workers = threads or usable_cores() if self._device == "cpu" else 1
         self._model: ctranslate2.Translator | None = self._load()
         _searchers.add(self)
 
     def _load(self) -> ctranslate2.Translator:
-        folder = self._member.folder
-        if read_settings(self._path) != self._member.settings:
+        folder, settings = self._export.folder, self._path / self._export.settings_file
+        if not settings.is_file() or settings.read_bytes() != self._stored:
             raise UserError(f"{folder} has been replaced since it was loaded. Load it again.")
         try:
             return ctranslate2.Translator(
@@ -79,19 +95,23 @@ class ExportSearcher:
             self._model = self._load()
         beam, power = self.settings.beam, self.settings.length_penalty == "power"
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
-        size = batch_size or max(_ROWS[self._device] // beam, 1)
-        pending = []
+        export, pending = self._export, []
+        size = batch_size or max((export.rows if self._device == "cpu" else _GPU_ROWS) // beam, 1)
+        forced = [export.target_symbols[id_] for id_ in export.forced]
         for start in range(0, len(order), size):
             batch = [sources[index] for index in order[start : start + size]]
             pending += self._model.translate_batch(
-                [[self._source_symbols[id_] for id_ in (*self._tags, *ids)] for ids in batch],
+                [[export.source_symbols[id_] for id_ in (*export.tags, *ids)] for ids in batch],
+                [forced] * len(batch) if forced else None,
                 asynchronous=True,
                 beam_size=beam,
                 # CTranslate2 has the power penalty only. For another, all that ended are ranked.
                 num_hypotheses=n_best if power else beam,
                 length_penalty=self.settings.alpha,
-                max_decoding_length=length_limit(len(batch[0])) + 1,
-                use_vmap=self._shortlist,
+                max_decoding_length=min(length_limit(len(batch[0])), export.longest)
+                + len(forced)
+                + 1,
+                use_vmap=export.shortlist,
                 return_scores=True,
                 return_end_token=True,
             )
@@ -107,10 +127,11 @@ class ExportSearcher:
         ]
 
     def _ranked(self, result: ctranslate2.TranslationResult, limit: int) -> list[Hypothesis]:
-        hypotheses = []
+        hypotheses, first, end = [], len(self._export.forced), self._export.end
         for symbols, score in zip(result.hypotheses, result.scores, strict=True):
             total = score * len(symbols) ** self.settings.alpha
-            ids = [id_ for id_ in map(self._ids.__getitem__, symbols[:limit]) if id_ != END]
+            chosen = map(self._ids.__getitem__, symbols[first : first + limit])
+            ids = [id_ for id_ in chosen if id_ != end]
             hypotheses.append(Hypothesis(ids, total / length_penalty(len(symbols), self.settings)))
         return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
 

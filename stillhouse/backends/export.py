@@ -13,6 +13,8 @@ from torch import Tensor, nn
 from stillhouse.backends.ensemble import choose_variations
 from stillhouse.backends.folder import Exported, Quantization, complete_folder
 from stillhouse.backends.native import load_model
+from stillhouse.backends.pretrained.hub import check_installed, locate
+from stillhouse.backends.pretrained.record import is_pretrained
 from stillhouse.backends.shortlist import write_shortlist
 from stillhouse.errors import UserError, error_context
 from stillhouse.model.equivalence import SIZE, SOURCE, TARGET, check_equivalence
@@ -37,6 +39,9 @@ def export_model(
 ) -> None:
     """`variation` is a position in the model's list; `shortlist` the pairs to learn one from."""
     check_vacant(out)
+    if is_pretrained(folder):
+        _export_pretrained(folder, out, quantization, bool(variation or shortlist))
+        return
     model, settings, vocabulary = load_model(folder)
     (order,) = choose_variations(folder, settings, [variation])
     positions = max(length_limit(settings.segment_limit) + 1, _CTRANSLATE2_LENGTH)
@@ -56,6 +61,16 @@ def export_model(
     )
     files = [path.name for path in out.iterdir()]
     complete_folder(out, files, settings.model_copy(update={"export": exported}), vocabulary)
+
+
+def _export_pretrained(name: Path, out: Path, quantization: Quantization, narrowed: bool) -> None:
+    if narrowed:
+        raise UserError(f"{name} is a pretrained model, which has no variations and no shortlist.")
+    check_installed(name)
+    from stillhouse.backends.pretrained.export import export_pretrained
+    from stillhouse.backends.pretrained.weights import PretrainedModel
+
+    export_pretrained(PretrainedModel.load(*locate(name)), out, quantization)
 
 
 def check_vacant(out: Path) -> None:

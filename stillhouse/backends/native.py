@@ -31,7 +31,7 @@ def from_memory(
         for model, member in zip(models, members, strict=True)
         for variation in member.variations
     ]
-    device, tags = _device(options.device), members[0].vocabulary.tag_ids()
+    device, tags = choose_device(options.device), members[0].vocabulary.tag_ids()
     with error_context():
         searcher = Searcher(varied, options.search, device, banned=tags, threads=options.threads)
     return SubwordBackend(searcher, members, options)
@@ -64,7 +64,7 @@ def load_transformer(folder: Path, settings: ModelSettings, vocabulary: Vocabula
         raise damaged(folder, str(error).rstrip(".")) from None
 
 
-def _device(name: str) -> torch.device:
+def choose_device(name: str) -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     device = torch.device(name)

@@ -5,11 +5,13 @@ from importlib import import_module
 from pathlib import Path
 
 from stillhouse.backends.folder import read_settings
+from stillhouse.backends.pretrained.record import is_pretrained
 from stillhouse.backends.protocol import Backend, Options
-from stillhouse.errors import UserError
+from stillhouse.errors import UserError, needs
 
 # The first module that suits the models is imported, and its `load(models, options)` is called.
 BACKENDS: dict[str, Callable[[Sequence[Path]], object]] = {
+    "pretrained.loading": lambda models: any(map(is_pretrained, models)),
     "ctranslate2": lambda models: len(models) == 1 and read_settings(models[0]).export,
     "native": lambda models: True,
 }
@@ -19,4 +21,6 @@ def load_backend(models: Sequence[Path], options: Options) -> Backend:
     if not models:
         raise UserError("Name at least one model folder.")
     name = next(name for name, suits in BACKENDS.items() if suits(models))
-    return import_module(f"stillhouse.backends.{name}").load(models, options)
+    with needs("A model folder that is not an export"):
+        module = import_module(f"stillhouse.backends.{name}")
+    return module.load(models, options)

@@ -1,6 +1,6 @@
 """Moses and BPE around a search over ids: what model folders and their exports share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -30,6 +30,20 @@ class IdSearcher(Protocol):
 
 
 @dataclass
+class Spelling:
+    """From a source to ids, and from a translation's ids to text."""
+
+    encode: Callable[[str], list[int]]
+    limit: int  # ids in a segment
+    decode: Callable[[list[int]], list[str]]
+    detokenise: Callable[[list[str]], str]
+    target_language: str
+
+    def __post_init__(self) -> None:
+        self.between = " " if uses_spaces(self.target_language) else ""
+
+
+@dataclass
 class SubwordBackend:
     searcher: IdSearcher
     members: Sequence[MemberModel]
@@ -40,8 +54,13 @@ class SubwordBackend:
         self.languages = first.direction.languages
         self.classic = first.vocabulary.text.style == "classic"
         self._source, self._target = first.vocabulary.codecs(self.languages)
-        self._limit = min(member.settings.segment_limit for member in self.members)
-        self._between = " " if uses_spaces(self.languages[1]) else ""
+        self._spelling = Spelling(
+            self._source.encode,
+            min(member.settings.segment_limit for member in self.members),
+            self._target.dictionary.decode,
+            self._target.tokeniser.detokenise,
+            self.languages[1],
+        )
 
     @cached_property
     def lexicons(self) -> tuple[SubwordLexicon, SubwordLexicon]:
@@ -49,11 +68,7 @@ class SubwordBackend:
         return SubwordLexicon(self._source, source), SubwordLexicon(self._target, target)
 
     def translate(self, texts: Sequence[str], n_best: int) -> list[list[Translation]]:
-        cut = [segments(text, self._source.encode, self._limit) for text in texts]
-        sources = [segment for text in cut for segment in text]
-        with error_context():
-            found = iter(self.searcher.search(sources, n_best, self.options.batch_size))
-        return [self._joined(list(islice(found, len(text)))) for text in cut]
+        return translate_segments(texts, n_best, self.searcher, self._spelling, self.options)
 
     def describe(self) -> Description:
         return Description(
@@ -63,13 +78,24 @@ class SubwordBackend:
             [member.variations for member in self.members],
         )
 
-    def _joined(self, by_segment: list[list[Hypothesis]]) -> list[Translation]:
-        """A text's n-th translation joins the n-th of each segment."""
-        translations = []
-        for hypotheses in zip(*by_segment, strict=False):
-            tokens = [self._target.dictionary.decode(each.ids) for each in hypotheses]
-            text = sentence(self._between.join(map(self._target.tokeniser.detokenise, tokens)))
-            score = fmean([each.score for each in hypotheses])
-            flat = [token for segment in tokens for token in segment]
-            translations.append(Translation(text or UNSPELLABLE, score, flat))
-        return translations or [Translation("", 0.0, [])]
+
+def translate_segments(
+    texts: Sequence[str], n_best: int, searcher: IdSearcher, spelling: Spelling, options: Options
+) -> list[list[Translation]]:
+    cut = [segments(text, spelling.encode, spelling.limit) for text in texts]
+    sources = [segment for text in cut for segment in text]
+    with error_context():
+        found = iter(searcher.search(sources, n_best, options.batch_size))
+    return [_joined(list(islice(found, len(text))), spelling) for text in cut]
+
+
+def _joined(by_segment: list[list[Hypothesis]], spelling: Spelling) -> list[Translation]:
+    """A text's n-th translation joins the n-th of each segment."""
+    translations = []
+    for hypotheses in zip(*by_segment, strict=False):
+        tokens = [spelling.decode(each.ids) for each in hypotheses]
+        text = sentence(spelling.between.join(map(spelling.detokenise, tokens)))
+        score = fmean([each.score for each in hypotheses])
+        flat = [token for segment in tokens for token in segment]
+        translations.append(Translation(text or UNSPELLABLE, score, flat))
+    return translations or [Translation("", 0.0, [])]

@@ -10,7 +10,7 @@ from stillhouse.errors import UserError
 
 
 def export(
-    model: Annotated[Path, typer.Argument(help="A model folder.")],
+    model: Annotated[Path, typer.Argument(help="A model folder, or `hf:NAME`.")],
     out: Annotated[Path, typer.Argument(help="The folder to make. Nothing is overwritten.")],
     variation: Annotated[
         int, typer.Option(min=0, help="Which variation, by its position in the model's list.")
@@ -33,10 +33,13 @@ def export(
     """Make a small, fast CTranslate2 model, which `translate` also opens."""
     from stillhouse.backends.export import check_vacant, export_model
     from stillhouse.backends.folder import open_folder
+    from stillhouse.backends.pretrained.record import is_pretrained
     from stillhouse.files import staged_folder
 
     check_vacant(out)
     encoded = None
+    if shortlist and is_pretrained(model):
+        raise UserError(f"{model} is a pretrained model, which has no shortlist.")
     if shortlist:
         settings, vocabulary = open_folder(model)
         languages = settings.directions[0].languages

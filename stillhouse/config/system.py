@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from stillhouse.backends.pretrained.record import Pretrained
 from stillhouse.config.merge import STAGES
 from stillhouse.model.settings import PRESETS, Architecture, Permutation, Search, Training, setting
 from stillhouse.settings import Label, Labels, Many, Seeds, Settings
@@ -82,7 +83,8 @@ class Data(Settings):
     """One whose translations replace the source side. It must know the reverse direction, as any
     system with `two_way` does."""
     decoding: str | None = None
-    """The decoding that the teacher uses. Unset, beam 4, with 5 variations if it is permuted."""
+    """The decoding that the teacher uses. Unset, beam 4, with 5 variations if it is permuted;
+    for a pretrained model, beam 2."""
     translations: str | None = None
     """A file that replaces the target side: a line for each pair that `stillhouse pairs` prints."""
     encoding: str | None = None
@@ -141,9 +143,11 @@ class System(Settings):
     """Begin with a stage that also learns target to source: what differs there from `training`."""
     parent: str | None = None
     """A system or model folder to start from. It gives the vocabulary and the architecture, of
-    which `model` may lower the depth."""
+    which `model` may lower the depth. `hf:NAME` is a pretrained model to fine-tune."""
+    pretrained: Pretrained | None = None
+    """How a pretrained `parent` or `folder` is prompted and fine-tuned."""
     folder: str | None = None
-    """In place of training: a finished model folder."""
+    """In place of training: a finished model folder, or `hf:NAME` as it is."""
     ensemble: Many[str] = ()
     """In place of training: systems or model folders that translate together."""
     outputs: dict[str, str] = Field(default_factory=dict)

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from itertools import count
 from pathlib import Path
 
+from stillhouse.corpora.bad_translations import faults
 from stillhouse.corpora.cleaning import clean
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.readers import read_text
@@ -58,13 +58,26 @@ def write_corpus(
     held_out: Iterable[str],
     out: Path,
     backward: bool = False,
+    filtering: Cleaning | None = None,
+    has_references: bool = True,
 ) -> None:
+    """With `filtering`, which is the original corpus's cleaning, bad translations are dropped."""
     distilled = (
         (translation, target) if backward else (source, translation)
         for (source, target), translation in zip(pairs, translations, strict=True)
     )
-    places = (Place("", str(number)) for number in count(1))
-    clean(zip(distilled, places, strict=False), languages, _ONLY_EMPTY_AND_HELD_OUT, held_out, out)
+    found = [""] * len(pairs)
+    if filtering:
+        originals = [pair[backward] for pair in pairs]
+        references = [pair[not backward] * has_references for pair in pairs]
+        found = list(faults(originals, translations, references, filtering))
+        if all(found):
+            raise UserError(
+                f"None of the teacher's {len(pairs):,} translations is fit to learn from. The "
+                f"first is `{translations[0][:80]}` ({found[0]}). Train the teacher for longer."
+            )
+    places = (Place("", str(number), fault) for number, fault in enumerate(found, 1))
+    clean(zip(distilled, places, strict=True), languages, _ONLY_EMPTY_AND_HELD_OUT, held_out, out)
 
 
 def write_closeness(

@@ -16,7 +16,7 @@ from stillhouse.plan.leakage import without_seen_sentences
 from stillhouse.plan.metadata import FileMetadata
 from stillhouse.plan.outputs import outputs_of
 from stillhouse.plan.plan import Plan, Result
-from stillhouse.plan.steps import Clean, Export, Score, Train, Translate
+from stillhouse.plan.steps import Clean, Encode, Export, Import, Score, Train, Translate
 from stillhouse.plan.systems import Systems
 from stillhouse.plan.translations import Translations
 
@@ -24,6 +24,7 @@ from stillhouse.plan.translations import Translations
 def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
     metadata = metadata or FileMetadata()
     plan = Plan(config)
+    metadata.work = plan.work
     points = Grids(config, metadata).points()
     corpora = Corpora(config, metadata, points)
     scores.find_programs(plan, corpora)
@@ -56,6 +57,11 @@ def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
         plan.add(step)
     plan.sets = {name: read for name, read in corpora.sets.items() if read.key in plan.steps}
     _check_places(plan, metadata)
+    plan.pretrained = {
+        key: metadata.pretrained(step.label)
+        for key, step in plan.steps.items()
+        if isinstance(step, Import) and metadata.is_pretrained(step.label)
+    }
     cleaned = {step.key for step in plan.steps.values() if isinstance(step, Clean)}
     plan.cleaned = {n: corpora.clean(n) for n in config.corpora if corpora.clean(n).key in cleaned}
     plan.read = {name: read for name, read in corpora.read.items() if read.key in plan.steps}
@@ -99,7 +105,10 @@ def _export(translations: Translations, point: Point, seed: int) -> Export:
         return Export(label, model, ())
     if not isinstance(model, Train):
         raise point.error("export.shortlist", "this needs a system that is trained here.")
-    return Export(label, model, tuple(part.corpus for part in model.mix))
+    if model.pretrained:
+        raise point.error("export.shortlist", "a pretrained model has none. Leave it out.")
+    corpora = (part.corpus for part in model.mix)
+    return Export(label, model, tuple(each for each in corpora if isinstance(each, Encode)))
 
 
 def _decodings(translations: Translations, point: Point) -> Iterator[tuple[str, Decoding]]:

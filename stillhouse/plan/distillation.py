@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import Literal
 
 from stillhouse.config.system import DEFAULT_DECODINGS, Data, Decoding
 from stillhouse.errors import error_context
@@ -9,6 +10,7 @@ from stillhouse.plan.grids import Point
 from stillhouse.plan.plan import Distilled, Plan
 from stillhouse.plan.steps import Clean, Distil
 from stillhouse.plan.translations import Translations
+from stillhouse.text.settings import Text
 
 
 class Distillation:
@@ -39,15 +41,17 @@ class Distillation:
         assert use.corpus and use.translations
         with error_context(f"systems.{point.family}: `translations`"):
             file = self.translations.corpora.metadata.file(use.translations)
-        step = Distil(f"{use.corpus} from {file.path}", self.clean(use.corpus), file, use.encoding)
+        label, filtered = f"{use.corpus} from {file.path}", _filters(point.system.text)
+        step = Distil(label, self.clean(use.corpus), file, use.encoding, filtered)
         if all(step.key != other.step.key for other in self.plan.distilled):
             self.plan.distilled.append(Distilled(use.corpus, file.path, seed, step))
         return step
 
     def _distil(self, use: Data, teacher: Point, seed: int) -> Distil:
         corpus, backward = use.corpus or "", bool(use.back_translated_by)
-        available = self.translations.translator(teacher, seed, corpus, backward).variations
-        decoding = Decoding(4, variations=min(DEFAULT_DECODINGS["ensemble"].variations, available))
+        spec = self.translations.translator(teacher, seed, corpus, backward)
+        variations = min(DEFAULT_DECODINGS["ensemble"].variations, spec.variations)
+        decoding = Decoding(2 if spec.pretrained else 4, variations=variations)
         decoding = self.translations.decodings[use.decoding] if use.decoding else decoding
         seeds = self.translations.seeds(teacher)[: decoding.seeds] if decoding.seeds > 1 else [seed]
         whole = self.translations.translation(teacher, seeds, decoding, corpus, "train", backward)
@@ -58,7 +62,8 @@ class Distillation:
         )
         by = teacher.id.name + (f".{use.decoding}" if use.decoding else "")
         by += "+backward" * backward
-        step = Distil(f"{corpus} by {by}, seed {seed}", self.clean(corpus), shards)
+        label = f"{corpus} by {by}, seed {seed}"
+        step = Distil(label, self.clean(corpus), shards, filtered=_filters(spec.text))
         self.plan.distilled.append(Distilled(corpus, teacher.id.name, seed, step))
         self.plan.published[f"distilled/{by}/seed{seed}/{corpus}"] = step
         return step
@@ -86,3 +91,7 @@ class Distillation:
                 f"`{use.teacher}` does not translate {'-'.join(languages)}. Name a system with "
                 "`two_way`, a folder under models/SYSTEM+two-way, or a model of that direction.",
             )
+
+
+def _filters(text: Text) -> Literal[True] | None:
+    return None if text.style == "classic" else True

@@ -154,9 +154,9 @@ class Grids:
         points = {p.id.name: p for family in families for p in self.family(family)}
         if name in points:
             return [(points[name], {})]
-        if self.metadata.has_folder(name):
+        if (pretrained := self.metadata.is_pretrained(name)) or self.metadata.has_folder(name):
             with error_context(f"systems.{point.family}.{key}"):
-                self.metadata.model(name)
+                (self.metadata.pretrained if pretrained else self.metadata.model)(name)
             return [(Point(name.lstrip("./~")[-120:], System(folder=name), {}), {})]
         hint = suggest(name, points or self.config.systems)
         raise point.error(key, f"`{name}` is neither a system nor a model folder. {hint}")

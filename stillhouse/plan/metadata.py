@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from stillhouse.backends.folder import ModelSettings, open_folder
+from stillhouse.backends.pretrained.hub import check_installed, locate
+from stillhouse.backends.pretrained.record import PREFIX, RECORD, Record, is_pretrained, read_record
 from stillhouse.corpora.fingerprints import FINGERPRINTS
 from stillhouse.corpora.readers import files_of
 from stillhouse.corpora.settings import Origin, Part
 from stillhouse.errors import UserError
-from stillhouse.files import read_json, sha256, user_path
+from stillhouse.files import digest, read_json, sha256, user_path
 from stillhouse.plan.steps import LocalFile
 from stillhouse.text.settings import Text
 
@@ -23,6 +25,7 @@ from stillhouse.text.settings import Text
 @dataclass
 class FileMetadata:
     facts: dict[str, Any] = field(default_factory=dict)
+    work: Path | None = None  # the experiment's finished steps
 
     def file(self, path: str) -> LocalFile:
         return LocalFile(path, self._fact(f"checksum {path}", lambda: checksum(path)))
@@ -59,6 +62,32 @@ class FileMetadata:
 
         return list(self._fact("tag orders", look))
 
+    def is_pretrained(self, name: str) -> bool:
+        return bool(self._fact(f"is pretrained {name}", lambda: is_pretrained(name)))
+
+    def pretrained(self, name: str) -> Record:
+        def look() -> dict[str, Any]:
+            record = self._pinned(name) or locate(name, weights=False)[1]
+            if not record.export:
+                check_installed(name)
+            return record.model_dump(mode="json")
+
+        return Record.model_validate(self._fact(f"pretrained {name}", look))
+
+    def pretrained_files(self, name: str) -> LocalFile:
+        record = self.pretrained(name)
+        return self.file(f"{record.name}@{record.revision}" if name.startswith(PREFIX) else name)
+
+    def _pinned(self, name: str) -> Record | None:
+        """The revision that this output folder has already, so that a rerun needs no network."""
+        found = self.work.glob(f"adopt/[!.]*/{RECORD}") if self.work and PREFIX in name else ()
+        for path in sorted(found, key=lambda path: path.stat().st_mtime):
+            record, step = read_record(path.parent), read_json(path.with_name("step.json"))
+            pinned = f"{record.name}@{record.revision}"
+            if step["folder"]["sha256"] == digest(pinned, 64) and name in (step["label"], pinned):
+                return record.model_copy(update={"codes": {}, "prompt": None})
+        return None
+
     def _fact(self, question: str, look: Callable[[], Any]) -> Any:
         if question not in self.facts:
             self.facts[question] = look()
@@ -67,10 +96,13 @@ class FileMetadata:
 
 def checksum(path: str) -> str:
     """Of a file, or of a model folder, whose settings hold its other files' checksums."""
+    if path.startswith(PREFIX):  # it names a commit
+        return digest(path, 64)
     found = user_path(path)
     if found.is_dir():
         learned = sha256(found / FINGERPRINTS) if (found / FINGERPRINTS).is_file() else ""
-        content = open_folder(found)[0].model_dump_json() + learned
+        settings = locate(found)[1] if is_pretrained(found) else open_folder(found)[0]
+        content = settings.model_dump_json() + learned
         return hashlib.sha256(content.encode()).hexdigest()
     if not found.is_file():
         raise UserError(f"{path} does not exist. Paths are relative to the working directory.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from stillhouse.backends.pretrained.record import Record
 from stillhouse.config.experiment import Config
 from stillhouse.config.tables import Table
 from stillhouse.evaluation.metrics import MEASURES, METRICS, STANDARD
@@ -96,6 +97,7 @@ class Plan:
     tables: dict[str, Table] = field(default_factory=dict)
     programs: dict[str, tuple[LocalFile, ...]] = field(default_factory=dict)  # by own metric
     published: dict[str, Model | Distil] = field(default_factory=dict)  # by path under the output
+    pretrained: dict[str, Record] = field(default_factory=dict)  # by the key of its import
 
     @property
     def output(self) -> Path:

@@ -15,7 +15,7 @@ from stillhouse.plan.steps import Clean, Distil, Encode, Import, Part, Train
 
 
 @dataclass(frozen=True)
-class _Stage:
+class Stage:
     training: Training
     mix: list[Part]
     dev: str  # a corpus
@@ -31,10 +31,10 @@ def plan_stages(
     """`pairs` has the system's data, then its helpers."""
     system = point.system
     names = [use.corpus or "" for use in system.uses]
-    _check_compute(point, corpora.config.compute.gpus_per_training)
+    check_compute(point, corpora.config.compute.gpus_per_training)
     start = plan_start(point, parent, names, corpora)
     spec = start.spec
-    assert spec.vocabulary
+    assert spec.vocabulary and spec.architecture
     permutation = system.permute and narrow(system.permute, Permutation)
     if permutation:
         with error_context(f"systems.{point.family}.permute"):
@@ -45,10 +45,9 @@ def plan_stages(
     for number, stage in enumerate(stages, 1):
         before = next(iter(spec.models), None)
         assert spec.vocabulary and (before is None or isinstance(before, Train | Import))
-        which = f", stage {number} of {len(stages)}" if len(stages) > 1 else ""
         steps.append(
             Train(
-                f"{point.id.name}, seed {seed}{which}",
+                stage_label(point, seed, number, len(stages)),
                 spec.vocabulary,
                 spec.architecture,
                 permutation,
@@ -63,9 +62,13 @@ def plan_stages(
     return replace(spec, both_ways=(steps[0],)) if start.backward else spec, tuple(steps)
 
 
+def stage_label(point: Point, seed: int, number: int, stages: int) -> str:
+    return f"{point.id.name}, seed {seed}" + f", stage {number} of {stages}" * (stages > 1)
+
+
 def _stages(
     point: Point, encoded: list[tuple[str, Encode]], start: Start, corpora: Corpora
-) -> list[_Stage]:
+) -> list[Stage]:
     system = point.system
     data, *helpers = [Part(step, start.forward[name], False) for name, step in encoded]
     dev, stages = encoded[0][0], []
@@ -75,22 +78,28 @@ def _stages(
             replace(part, direction=start.backward[name], backward=True)
             for part, (name, _) in zip(forward, encoded, strict=True)
         ]
-        stages.append(_Stage(system.two_way, forward + backward, dev))
+        stages.append(Stage(system.two_way, forward + backward, dev))
+    return [*stages, *transfer_stages(point, [data, *helpers], corpora)]
+
+
+def transfer_stages(point: Point, parts: list[Part], corpora: Corpora) -> list[Stage]:
+    """`parts` has the system's data, then its helpers."""
+    system, (data, *helpers) = point.system, parts
+    dev = system.uses[0].corpus or ""
     if not helpers:
-        return [*stages, _Stage(system.training, [data], dev)]
+        return [Stage(system.training, [data], dev)]
     is_student = any(use.distilled_by or use.translations for use in system.uses[:1])
     oversample = is_student if system.oversample is None else system.oversample
     both = [replace(data, oversample=oversample), *helpers]
     if system.transfer == "mxt":
-        return [*stages, _Stage(system.training, both, dev)]
+        return [Stage(system.training, both, dev)]
     return [
-        *stages,
-        _Stage(system.training, helpers, helpers_dev(point, corpora.config)),
-        _Stage(system.fine_tuning, [data] if system.transfer == "ft" else both, dev),
+        Stage(system.training, helpers, helpers_dev(point, corpora.config)),
+        Stage(system.fine_tuning, [data] if system.transfer == "ft" else both, dev),
     ]
 
 
-def _check_compute(point: Point, gpus: int) -> None:
+def check_compute(point: Point, gpus: int) -> None:
     for key in STAGES:
         if (settings := getattr(point.system, key)) and settings.accumulate % gpus:
             raise point.error(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 
 from stillhouse.backends.folder import Direction
+from stillhouse.backends.pretrained.languages import translates
+from stillhouse.backends.pretrained.record import Record
 from stillhouse.config.merge import with_preset
 from stillhouse.config.system import narrow
 from stillhouse.errors import error_context
@@ -24,15 +26,22 @@ class ModelSpec:
     variations: int  # how many each of the models has
     directions: tuple[Direction, ...]
     vocabulary: Bpe | Import | None  # None where it depends on a choice
-    architecture: Architecture
+    architecture: Architecture | None  # None, like the vocabulary, for a pretrained model
     text: Text
     both_ways: tuple[Train, ...] = ()  # the two-way stage behind each of the models
+    pretrained: Record | None = None
 
     def after(self, *stages: Train) -> "ModelSpec":
-        count = min(orders.count_variations(each.permutation, each.architecture) for each in stages)
+        count = min(
+            orders.count_variations(each.permutation, each.architecture)
+            for each in stages
+            if each.architecture
+        )
         return replace(self, models=stages, variations=count, directions=stages[0].directions)
 
     def knows(self, languages: Languages) -> bool:
+        if self.pretrained and not self.directions:
+            return translates(self.pretrained, languages)
         return any(direction.languages == languages for direction in self.directions)
 
     def back_translator(self, languages: Languages) -> "ModelSpec":
@@ -89,7 +98,7 @@ def _begin(point: Point, uses: dict[str, Languages], corpora: Corpora) -> Start:
 
 
 def _inherit(point: Point, parent: ModelSpec, uses: dict[str, Languages]) -> Start:
-    if len(parent.models) > 1 or parent.vocabulary is None:
+    if len(parent.models) > 1 or parent.vocabulary is None or parent.architecture is None:
         raise point.error("parent", "name one model, not an ensemble or a `best_of`.")
     own = with_preset(point.own)
     for name in own.get("text", ()):

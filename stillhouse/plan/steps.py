@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Literal, TypeVar, dataclass_transform
 from pydantic import BaseModel
 
 from stillhouse.backends.folder import Direction
+from stillhouse.backends.pretrained.record import Pretrained
 from stillhouse.corpora.settings import Cleaning, Origin
 from stillhouse.evaluation.metrics import STANDARD
 from stillhouse.files import digest, user_path
@@ -182,7 +183,7 @@ class Encode(Step):
 class Part:
     """One corpus of a training mix."""
 
-    corpus: Encode
+    corpus: "Encode | Clean | Distil"  # text for a pretrained model, which has its own subwords
     direction: Direction
     oversample: bool
     backward: Literal[True] | None = None  # its targets are the sources
@@ -196,14 +197,15 @@ class Train(Step):
     stage with a parent has a validation at update 0, whose `train_loss` is null.
     """
 
-    vocabulary: "Bpe | Import"
-    architecture: Architecture
+    vocabulary: "Bpe | Import | None"  # None, like the architecture, for a pretrained model
+    architecture: Architecture | None
     permutation: Permutation | None
     training: Training
     mix: tuple[Part, ...]  # the dev set is translated in the first part's direction
     dev: Read
     parent: "Train | Import | None"
     seed: int
+    pretrained: Pretrained | None = None  # set if the parent is a pretrained model
 
     @property
     def directions(self) -> tuple[Direction, ...]:
@@ -211,9 +213,10 @@ class Train(Step):
 
 
 class Import(Step):
-    """A copy of a model folder from outside the experiment."""
+    """A copy of a model folder from outside the experiment, or of a pretrained model."""
 
-    folder: LocalFile
+    folder: LocalFile  # or `hf:NAME@COMMIT`
+    pretrained: Pretrained | None = None
 
     @classmethod
     def kind(cls) -> str:
@@ -289,6 +292,7 @@ class Distil(FromCorpus):
     corpus: Clean
     translations: tuple[Translate, ...] | LocalFile
     encoding: str | None = None  # of the file
+    filtered: Literal[True] | None = None  # without bad translations, which the papers keep
     version = 2
 
     @cached_property

@@ -11,6 +11,7 @@ from stillhouse.plan.distillation import Distillation
 from stillhouse.plan.grids import Point
 from stillhouse.plan.leakage import overlap_of
 from stillhouse.plan.plan import Choice, Plan, Trained
+from stillhouse.plan.pretrained import plan_fine_tuning, plan_import
 from stillhouse.plan.stages import plan_stages
 from stillhouse.plan.start import ModelSpec
 from stillhouse.plan.steps import Bpe, Choose, Import, Score, Train
@@ -41,8 +42,15 @@ class Systems:
                 "another system needs its model, and it has none. To learn from translations "
                 "that were made elsewhere, set `translations` in that system's `data`.",
             )
-        if point.system.folder:
-            return self._import(point, point.system.folder)
+        folder, parent = point.system.folder, point.system.parent
+        if folder and self.metadata.is_pretrained(folder):
+            return plan_import(point, folder, self.metadata)
+        if point.system.pretrained and not (
+            parent and self._linked(point, parent, seed).pretrained
+        ):
+            raise point.error("pretrained", "this needs a pretrained `parent` or `folder`.")
+        if folder:
+            return self._import(point, folder)
         if point.system.ensemble:
             return self._ensemble(point, seed)
         return self._choose(point, seed) if point.system.best_of else self._train(point, seed)
@@ -58,6 +66,8 @@ class Systems:
 
     def _ensemble(self, point: Point, seed: int) -> ModelSpec:
         members = [self._linked(point, name, seed) for name in point.system.ensemble]
+        if any(member.pretrained for member in members):
+            raise point.error("ensemble", "a pretrained model translates alone. Leave it out.")
         if len({m.vocabulary.key for m in members if isinstance(m.vocabulary, Bpe)}) > 1:
             raise point.error(
                 "ensemble",
@@ -118,6 +128,9 @@ class Systems:
             self.distillation.pairs(point, "helper" if index else "data", use, seed)
             for index, use in enumerate(system.uses)
         ]
-        spec, stages = plan_stages(point, seed, parent, pairs, self.corpora)
+        if parent and parent.pretrained:
+            spec, stages = plan_fine_tuning(point, seed, parent, pairs, self.corpora)
+        else:
+            spec, stages = plan_stages(point, seed, parent, pairs, self.corpora)
         self.plan.trained.append(Trained(point.id, seed, stages))
         return spec

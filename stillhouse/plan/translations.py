@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from stillhouse.backends.pretrained.languages import choose_direction
 from stillhouse.config.load import suggest
 from stillhouse.config.system import DEFAULT_DECODINGS, Decoding, narrow
 from stillhouse.errors import error_context
@@ -20,6 +21,9 @@ class Translations:
     def seeds(self, point: Point) -> tuple[int, ...]:
         if point.system.folder:
             with error_context(f"systems.{point.family}.folder"):
+                if self.corpora.metadata.is_pretrained(point.system.folder):
+                    self.corpora.metadata.pretrained(point.system.folder)
+                    return (1,)
                 return (self.corpora.metadata.model(point.system.folder)[0].seed,)
         return point.system.seeds or self.config.seeds
 
@@ -68,7 +72,10 @@ class Translations:
             )
         languages = self.languages(corpus, backward)
         directions = [d for d in specs[0].directions if d.languages == languages]
-        if not directions:
+        if specs[0].pretrained and not specs[0].directions:
+            with error_context(f"systems.{point.family}"):
+                choose_direction(specs[0].pretrained, languages)
+        elif not directions:
             raise point.error(
                 "data", f"it never learns {'-'.join(languages)}, so it cannot translate `{corpus}`."
             )

@@ -18,6 +18,10 @@ def print_overview(plan: Plan, is_finished: Callable[[Step], bool]) -> None:
     for name in plan.config.corpora:
         print(f"  {name}: {_describe_corpus(plan, name)}")
     _check_outside_translations(plan)
+    if plan.pretrained:
+        print("Pretrained models")
+    for record in plan.pretrained.values():
+        print(f"  {record.name}: {record.terms}")
     print("Trainings")
     stages = [step for step in plan.steps.values() if isinstance(step, Train)]
     for stage in stages:
@@ -64,8 +68,9 @@ def _check_outside_translations(plan: Plan) -> None:
 
 
 def _describe_stage(stage: Train) -> str:
-    model = stage.architecture
-    parts = [f"{model.encoder_layers}+{model.decoder_layers} layers of width {model.width}"]
+    parts = ["a pretrained model"]
+    if model := stage.architecture:
+        parts = [f"{model.encoder_layers}+{model.decoder_layers} layers of width {model.width}"]
     if stage.permutation:
         parts.append(f"{stage.permutation.order} order")
     corpora = (

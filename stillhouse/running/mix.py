@@ -25,7 +25,7 @@ def load_mix(plan: Plan, step: Train) -> list[Pairs]:
 
 
 def resolved_settings(plan: Plan, step: Step) -> dict[str, Any] | None:
-    if not isinstance(step, Train):
+    if not isinstance(step, Train) or step.pretrained:
         return None
     settings, _ = resolve(step.training, load_mix(plan, step), step.seed, bool(step.parent))
     return {key: stored(key, value) for key, value in asdict(settings).items() if value is not None}

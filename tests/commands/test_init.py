@@ -1,7 +1,12 @@
 from pathlib import Path
 
+import pytest
+
 from stillhouse.commands.init import init
 from stillhouse.config.load import load_config
+from stillhouse.errors import UserError
+from stillhouse.plan.build import build_plan
+from tests.plan.planning import stages_of, write_corpus
 
 
 def test_each_config_gets_an_output_folder_of_its_own(tmp_path, monkeypatch):
@@ -17,3 +22,25 @@ def test_each_config_gets_an_output_folder_of_its_own(tmp_path, monkeypatch):
     for name, output in outputs.items():
         init(config=Path(name))
         assert load_config(Path(name)).output == output
+
+
+def test_several_files_given_sets_and_monolingual_text_reach_the_plan(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for prefix in ("a", "b", "dev", "test", "more", "news"):
+        write_corpus(prefix, word=prefix)
+    init(["b", "a"], ("de", "en"), "dev", "test", monolingual="news.de", helper="more")
+    plan = build_plan(load_config(Path("my.yaml")))
+    mine = plan.config.corpora["mine"]
+    assert [str(part) for part in (*mine.train, *mine.dev, *mine.test)] == ["b", "a", "dev", "test"]
+    learned = [part.corpus.label for part in stages_of(plan, "student")[0].mix]
+    assert learned == [f"{name} by teacher, seed 1" for name in ("mine", "more", "text")]
+
+
+def test_init_writes_nothing_for_a_wrong_teacher_or_text(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_corpus("a")
+    with pytest.raises(UserError, match="write hf:google-t5/t5-small"):
+        init(["a"], ("de", "en"), teacher="google-t5/t5-small")
+    with pytest.raises(UserError, match=r"source language \(de\)"):
+        init(["a"], ("de", "en"), monolingual="a.en")
+    assert not Path("my.yaml").exists()

@@ -49,8 +49,8 @@ def find_faults(
     for source, target in pairs:
         stems = sources.add(source), targets.add(target)
         same = stems[0] == stems[1]
-        is_copy = same and differ and cleaning.copies and _is_copy(source, target)
-        faults.reasons.append(COPY if is_copy else length_fault(source, target, cleaning))
+        copied = same and differ and cleaning.copies and is_copy(source, target)
+        faults.reasons.append(COPY if copied else length_fault(source, target, cleaning))
         identities.frombytes(blake2b(f"{source}\t{target}".encode(), digest_size=8).digest())
         usable.append(all(stems) and not same)
     if cleaning.misaligned and any(usable):
@@ -70,7 +70,7 @@ def find_faults(
     return faults
 
 
-def _is_copy(source: str, target: str) -> bool:
+def is_copy(source: str, target: str) -> bool:
     """Case, digits and punctuation aside."""
     words = [word for word in source.split() if any(map(str.isalpha, word))]
     source, target = ("".join(filter(str.isalpha, text.casefold())) for text in (source, target))

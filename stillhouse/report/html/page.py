@@ -57,6 +57,7 @@ def write_report(plan: Plan, path: Path) -> None:
         samples=read_samples(measurements, summaries),
         cleaning=read_cleaning(plan),
         checksums=list(provenance.checksums(plan)),
+        pretrained=list(plan.pretrained.values()),
         versions=provenance.versions(),
         made_with=provenance.made_with(measurements),
         config=provenance.resolved_config(plan),

@@ -105,15 +105,16 @@ def resolved_systems(plan: Plan) -> dict[str, str]:
 
 
 def _settings(plan: Plan, stages: tuple[Train, ...]) -> dict[str, Any]:
-    last = stages[-1]
+    last, vocabulary = stages[-1], stages[-1].vocabulary
     trainings = [
         read_json(plan.folder(stage) / "history.json").get("settings", {})
         | {name: value for name, value in asdict(stage.training).items() if value is not None}
         for stage in stages
     ]
     settings = {
-        "text": read_json(plan.folder(last.vocabulary) / "vocabulary.json")["text"],
-        "model": asdict(last.architecture),
+        "text": vocabulary and read_json(plan.folder(vocabulary) / "vocabulary.json")["text"],
+        "model": last.architecture and asdict(last.architecture),
+        "pretrained": last.pretrained and last.pretrained.model_dump(exclude_defaults=True),
         "permute": last.permutation and asdict(last.permutation),
         **{f"stage {number}": each for number, each in enumerate(trainings, 1)},
     }
