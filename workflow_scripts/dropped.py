@@ -7,4 +7,6 @@ from stillhouse.plan.plan import Plan
 def dropped(plan: Plan, path: str, out: Path) -> None:
     step = plan.cleaned[Path(path).parent.name]
     with dropped_table(out / path) as table:
-        table.writerows(dropped_pairs(plan.folder(step), step.corpus.file_names))
+        for row in dropped_pairs(plan.folder(step), step.corpus.file_names):
+            # A spreadsheet would run a cell that begins like a formula.
+            table.writerow("'" * cell.startswith(tuple("=+-@")) + cell for cell in row)

@@ -171,7 +171,7 @@ def test_check_and_the_run_name_the_row_and_list_what_is_dropped(
     tmp_path, monkeypatch, capsys, caplog
 ):
     monkeypatch.chdir(tmp_path)
-    save("a.tsv", good(300))
+    save("a.tsv", [("=1+1", ""), *good(300)])
     save("b.tsv", [*good()[300:400], *(pair[::-1] for pair in good()[400:450])])
     run_here(config("[a.tsv, b.tsv]"))
     check("my.yaml")
@@ -181,6 +181,7 @@ def test_check_and_the_run_name_the_row_and_list_what_is_dropped(
     assert run_here(config("[a.tsv, c.tsv]")) == []
     rows = [line.split("\t") for line in read_lines(Path("results/corpora/mine/dropped.tsv"))]
     assert rows[0] == ["file", "row", "reason", "source", "target"]
+    assert rows[1] == ["a.tsv", "2", "empty side", "'=1+1", ""]
     assert rows[-1] == ["c.tsv", "151", "languages swapped", *good()[449][::-1]]
 
 

@@ -43,6 +43,8 @@ def find_faults(
     """The same for a corpus and for its reverse direction."""
     if languages[0] > languages[1]:
         pairs = (pair[::-1] for pair in pairs)
+    if not cleaning.copies and not cleaning.misaligned:
+        return Faults([length_fault(*pair, cleaning) for pair in pairs])
     differ = base_language(languages[0]) != base_language(languages[1])
     sources, targets, identities, usable = StemCollector(), StemCollector(), array("Q"), array("b")
     faults = Faults([])

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice, tee
 from pathlib import Path
 
-from stillhouse.corpora.lines import Row, file_lines, open_bytes
+from stillhouse.corpora.lines import Row, check_length, file_lines, open_bytes
 from stillhouse.corpora.readers.rows import HEAD_ROWS, Cells, filled, find_headings, table_pairs
 from stillhouse.corpora.readers.unread import check_opening
 from stillhouse.corpora.settings import Origin
@@ -71,7 +71,7 @@ def _rows(lines: Iterable[str], separator: str, quoted: bool, path: Path) -> Ite
     if quoted:
         return filled(_csv_rows(lines, separator, path))
     if separator == _TAB:
-        return filled(_tab_rows(enumerate(lines, 1)))
+        return filled(_tab_rows(enumerate(lines, 1), path))
     return filled(
         (number, f" {line.strip()} ".split(_BARS)) for number, line in enumerate(lines, 1)
     )
@@ -94,7 +94,7 @@ def _csv_rows(lines: Iterable[str], separator: str, path: Path) -> Iterator[Cell
         ) from None
 
 
-def _tab_rows(lines: Iterator[tuple[int, str]]) -> Iterator[Cells]:
+def _tab_rows(lines: Iterator[tuple[int, str]], path: Path) -> Iterator[Cells]:
     """Quotation marks belong to the sentence, unless a program had a reason to add them."""
     tabs = 1
     while row := next(lines, None):
@@ -105,12 +105,13 @@ def _tab_rows(lines: Iterator[tuple[int, str]]) -> Iterator[Cells]:
             closed = _CLOSED.match(cell + "".join(more))
             if not closed or text.count(_TAB) == more[0].count(_TAB) == tabs:
                 break
-            text += "".join(line for _, line in islice(lines, closed[0].count("\n")))
+            text += "".join(line for _, line in islice(lines, closed[0].count(text[-1])))
+            check_length(text, f"{path}, line {number}")
         cells = text.rstrip("\r\n").split(_TAB)
         if '"' in text:
             # Excel also quotes for a comma or a semicolon, and ends its lines as Windows does.
             spoken = all(cell.startswith('"') for cell in cells) and not text.endswith("\r\n")
-            reasons = set('"\n' if spoken else '"\n,;')
+            reasons = set('"\r\n' if spoken else '"\r\n,;')
             cells = [
                 c[1:-1].replace('""', '"') if _CLOSED.fullmatch(c) and reasons & {*c[1:-1]} else c
                 for c in cells

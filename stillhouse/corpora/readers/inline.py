@@ -21,7 +21,7 @@ _VALUE = re.compile(r'\b(?:equiv-text|equiv|val|displaytext)="([^"]*)"')
 # Codes that a tool wrote as text: `<bpt i="1">...</bpt>`, `<g id="1">`, `<f0>`, `{1>` and `<1}`.
 _WRITTEN = re.compile(
     r"<(bpt|ept|it|ph)\b[^<>/]*>([^<]{0,500}(?:<[^<>]*>)?)</\1>"
-    r"|<(/?)([\w:-]+)((?:\s+[\w:-]+=[^<>]*)?)\s*(/?)>|\{\w{1,3}>|<\w{1,3}\}"
+    r"|<(/?)([\w:-]+)((?:\s++[\w:-]+=[^<>]*+)?)\s*+/?>|\{\w{1,3}>|<\w{1,3}\}"
 )
 # Around the id of a code that does not say what it stands for. XML cannot hold this character.
 _UNKNOWN = re.compile("\1([^\1]*)\1")
@@ -67,12 +67,12 @@ def _code(native: str, kind: str = "", name: str = "1") -> str:
 
 
 def _written_code(tag: re.Match[str], closed: set[str]) -> str:
-    container, content, closing, name, attributes, empty = tag.groups()
+    container, content, closing, name, attributes = tag.groups()
     if container:
         return _code(html.unescape(content)) if container == "ph" else ""
     if not name or _GAP.match(tag[0]) or _VALUE.search(tag[0]):
         return _code(tag[0]) if name else ""
-    if empty or tag[0].endswith("/>"):
+    if tag[0].endswith("/>"):
         number = re.search(r"\d+", tag[0])
         return _code("", name=number[0] if number else "1")
     # `<file>` in a manual is no code.

@@ -9,6 +9,7 @@ from typing import Any
 from lxml import etree
 
 from stillhouse.corpora.lines import MAX_LINE, declared_encoding, file_text
+from stillhouse.errors import UserError
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +42,8 @@ def read_units(
             yield line, etree.fromstring(f"<in {declared}>{text}</in>", _PARSER)[0]
         except etree.XMLSyntaxError as error:
             reason = error.msg.partition(", line")[0]
+            if not tag[2]:
+                raise UserError(f"{path}, line {line}: not well-formed XML ({reason}).") from None
             log.warning(
                 "%s, line %s: a unit cannot be read, and is left out (%s)", path, line, reason
             )

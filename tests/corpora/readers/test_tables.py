@@ -441,3 +441,7 @@ def test_a_name_that_begins_with_a_tilde(tmp_path, monkeypatch):
         read("~$pairs.xlsx")
     with pytest.raises(UserError, match="does not exist"):
         read("~nobody-here/pairs.tsv")
+
+
+def test_a_cell_of_two_lines_where_carriage_returns_end_them(tmp_path):
+    assert read_table(tmp_path, 'de\ten\r"Guten\rTag."\tHello.\r') == [PAIR]
