@@ -8,7 +8,7 @@ import regex
 
 from stillhouse.errors import UserError
 from stillhouse.text.languages import UNSPACED
-from stillhouse.text.spans import KEY, Kind, Spans
+from stillhouse.text.spans import Kind, Spans, mask
 
 Terms = str | PathLike[str] | Mapping[str, str] | Iterable[tuple[str, str]]
 
@@ -26,16 +26,17 @@ class Glossary:
                 continue
             if not source or not target:
                 raise UserError(f"{name} has {source or target!r} alone. Give both of its sides.")
-            tokens = tuple(map(_folded, _TOKEN.findall(source)))
+            # A term may hold what looks like a span, as Node.js and Acme™ do.
+            spans = Spans()
+            tokens = _folded(_TOKEN.findall(mask(source, spans)), spans)
             if (other := self._terms.setdefault(tokens, {}).setdefault(source, target)) != target:
                 raise UserError(f"{name} has {source!r} as {other!r} and {target!r}. Keep one.")
             self._lengths.setdefault(tokens[0], set()).add(len(tokens))
 
     def mask(self, text: str, spans: Spans) -> str:
         """With a key for each term; of two that start together, for the longer."""
-        text = KEY.sub(lambda key: self._unless_term(key[0], spans), text)
         tokens = list(_TOKEN.finditer(text))
-        folded = tuple(_folded(token[0]) for token in tokens)
+        folded = _folded((token[0] for token in tokens), spans)
         parts, done, any_case = [], 0, text.islower()
         for place, token in enumerate(tokens):
             if token.start() < done:
@@ -43,19 +44,12 @@ class Glossary:
             for length in sorted(self._lengths.get(folded[place], ()), reverse=True):
                 forms = self._terms.get(words := folded[place : place + length], {})
                 end = tokens[place + len(words) - 1].end()
-                if forms and (
-                    target := _target(found := text[token.start() : end], forms, any_case)
-                ):
+                found = spans.unmask(text[token.start() : end])
+                if target := _target(found, forms, any_case):
                     parts += [text[done : token.start()], spans.add(Kind.TERM, found, target)]
                     done = end
                     break
         return "".join(parts) + text[done:]
-
-    def _unless_term(self, key: str, spans: Spans) -> str:
-        """A term may look like a span, as Node.js does."""
-        source = spans[key].source
-        forms = self._terms.get(tuple(map(_folded, _TOKEN.findall(source))), {})
-        return spans.add(Kind.TERM, source, forms[source]) if source in forms else key
 
 
 def _target(found: str, forms: dict[str, str], any_case: bool) -> str | None:
@@ -69,8 +63,9 @@ def _target(found: str, forms: dict[str, str], any_case: bool) -> str | None:
     return forms.get(found) or next(fitting, None)
 
 
-def _folded(token: str) -> str:
-    return token.casefold().replace("’", "'")
+def _folded(tokens: Iterable[str], spans: Spans) -> tuple[str, ...]:
+    whole = (spans[token].source if token in spans else token for token in tokens)
+    return tuple(token.casefold().replace("’", "'").replace("&amp;", "&") for token in whole)
 
 
 def _pairs(terms: Terms, languages: tuple[str, str]) -> Iterable[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """Names that a model has not learned, and should have copied."""
 
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -11,6 +12,7 @@ from stillhouse.text.lossless import CACHED_WORDS
 from stillhouse.text.spans import Kind, Spans
 
 _ALIKE = 0.6
+_LETTERS_PER_SUBWORD = 2.7  # at most, in a name
 _ACRONYM = regex.compile(r"\p{Lu}{2}")
 # German nouns have capitals too, and most of them follow one of these.
 _GERMAN_ARTICLE = (
@@ -27,14 +29,24 @@ class Names:
         first = rf"(?=[{target}])" + (r"\p{Lu}" if source == target else r"\p{Cased}")
         word = rf"(?<![\p{{Cased}}\pM]){first}[\p{{Cased}}\pM]++"
         self._word = self._name = regex.compile(word)
-        if base_language(languages[0]) == "de" and not self._source.is_exact:
+        self._capital_nouns = base_language(languages[0]) == "de"
+        if self._capital_nouns:
             self._name = regex.compile(
                 rf"(?=\p{{Lu}})(?:(?=.\p{{Lu}})|(?<!{_GERMAN_ARTICLE})){word}"
             )
         self._knows = lru_cache(CACHED_WORDS)(self._source.knows)
 
     def unseen(self, source: str) -> list[str]:
-        return [word for word in self._name.findall(source) if not self._knows(word)]
+        return [word[0] for word in self._unseen(source)]
+
+    def _unseen(self, source: str) -> Iterator[regex.Match[str]]:
+        for word in self._name.finditer(source):
+            if self._knows(word[0]):
+                continue
+            # Where any word has a capital, a name must also be spelled unlike the known words.
+            letters = len(word[0]) / min(map(self._source.subwords, (word[0], word[0].lower())))
+            if letters <= _LETTERS_PER_SUBWORD or (word.start() and not self._capital_nouns):
+                yield word
 
     def may_be_lost(self, source: str, translation: str, unsure: bool) -> bool:
         if self._source.is_exact:
@@ -49,8 +61,8 @@ class Names:
     def mask(self, source: str, spans: Spans, translation: str = "") -> str:
         """With a key for each unseen name that the translation lacks, of one word or more."""
         names: list[list[int]] = []
-        for word in self._name.finditer(source):
-            if not self._knows(word[0]) and word[0] not in translation:
+        for word in self._unseen(source):
+            if word[0] not in translation:
                 if names and source[names[-1][1] : word.start()] in (" ", "-"):
                     names[-1][1] = word.end()
                 else:

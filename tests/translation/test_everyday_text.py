@@ -170,13 +170,13 @@ def test_in_html_text_stays_text():
         ("Tom mag mein Auto.", "Tom like MyCar™."),
         ("Tom mag Hundehütten.", "Tom like Hundehütten."),
         ("Tom mag Zyxtor.", "Tom like Zyx."),
-        ("Tom mag node.js.", "Tom like Node."),
+        ("Tom mag node.js Pro™.", "Tom like Node."),
         ("ES ist rot und es regnet.", "Spain is red and it rains."),
     ],
 )
 def test_a_glossary_gives_its_terms(text, expected):
     terms = {"Hund": "hound", "mein Auto": "MyCar™", "mein": "mine", "ES": "Spain"}
-    assert translate(text, glossary=terms | {"Zyxtor": "Zyx", "node.js": "Node"}) == expected
+    assert translate(text, glossary=terms | {"Zyxtor": "Zyx", "node.js Pro™": "Node"}) == expected
 
 
 def test_a_glossary_matches_inside_a_script_without_spaces():
