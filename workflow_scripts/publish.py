@@ -4,7 +4,10 @@ import numpy as np
 
 from stillhouse.corpora.fingerprints import FINGERPRINTS, read_fingerprints
 from stillhouse.plan.leakage import learned_from
+from stillhouse.plan.outputs import export_results
 from stillhouse.plan.plan import Plan
+from stillhouse.report.card.sources import sources_of, write_sources
+from stillhouse.report.card.writing import scores_of, write_card
 from stillhouse.running.publish import copy_files
 
 
@@ -15,3 +18,6 @@ def publish(plan: Plan, path: str, out: Path) -> None:
     (folder / FINGERPRINTS).unlink(missing_ok=True)
     if path.startswith("models/"):
         np.save(folder / FINGERPRINTS, read_fingerprints(map(plan.folder, learned_from([step]))))
+        write_sources(folder, sources_of(plan, step))
+    elif path.startswith("exports/"):
+        write_card(folder, sources_of(plan, step), scores_of(plan, export_results(plan)[path]))

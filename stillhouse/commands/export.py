@@ -35,6 +35,8 @@ def export(
     from stillhouse.backends.folder import open_folder
     from stillhouse.backends.pretrained.record import is_pretrained
     from stillhouse.files import staged_folder
+    from stillhouse.report.card.sources import SOURCES, read_sources
+    from stillhouse.report.card.writing import dev_bleu_of, write_card
 
     check_vacant(out)
     encoded = None
@@ -50,4 +52,6 @@ def export(
         export_model(
             model, staging, variation=variation, quantization=quantization, shortlist=encoded
         )
+        sources = read_sources(model if (model / SOURCES).is_file() else staging)
+        write_card(staging, sources, dev_bleu=dev_bleu_of(model))
     typer.echo(f"Exported {model} to {out}", err=True)

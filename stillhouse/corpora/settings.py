@@ -192,6 +192,10 @@ class Origin(Settings):
 
 
 class Corpus(Origin):
+    both_directions: bool = False
+    """Give each system on this corpus a twin, `NAME-reverse`, from the target to the source."""
+    terms: str | None = None
+    """Who made it, and its licence, for model cards. Unset, those of its `dataset`."""
     references: Many[str] = ()
     """More references for the test set: text files with a line for each of its lines."""
     sample: int | None = Field(None, ge=1)

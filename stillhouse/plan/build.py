@@ -16,6 +16,7 @@ from stillhouse.plan.leakage import without_seen_sentences
 from stillhouse.plan.metadata import FileMetadata
 from stillhouse.plan.outputs import outputs_of
 from stillhouse.plan.plan import Plan, Result
+from stillhouse.plan.reverses import Reverses
 from stillhouse.plan.steps import Clean, Encode, Export, Import, Score, Train, Translate
 from stillhouse.plan.systems import Systems
 from stillhouse.plan.translations import Translations
@@ -26,7 +27,10 @@ def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
     plan = Plan(config)
     metadata.work = plan.work
     points = Grids(config, metadata).points()
-    corpora = Corpora(config, metadata, points)
+    reverses = Reverses(config, points)
+    config = plan.config = reverses.config
+    points += reverses.points
+    corpora = Corpora(config, metadata, points, reverses.originals)
     scores.find_programs(plan, corpora)
     systems = Systems(plan, corpora)
     translations = systems.translations

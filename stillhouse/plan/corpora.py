@@ -1,7 +1,7 @@
 """The steps that fetch, read and clean each corpus."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -18,7 +18,14 @@ from stillhouse.plan.steps import Clean, Download, LocalFile, Read, Similarity
 
 
 class Corpora:
-    def __init__(self, config: Config, metadata: FileMetadata, points: Iterable[Point]) -> None:
+    def __init__(
+        self,
+        config: Config,
+        metadata: FileMetadata,
+        points: Iterable[Point],
+        originals: Mapping[str, str],
+    ) -> None:
+        """`originals` names, for each reversed corpus, the one whose pairs it has."""
         self.config, self.metadata = config, metadata
         self.origins = {
             name: Origin(**corpus.model_dump(include=set(Origin.model_fields)))
@@ -29,9 +36,14 @@ class Corpora:
         self.learned: defaultdict[str, set[str]] = defaultdict(set)  # model folders, likewise
         for point in points:
             for name, split, key in _sets_needed(point, config):
-                self._need(point, name, split, key)
-        self.read = {name: self._read(name, origin) for name, origin in self.origins.items()}
-        self.sets = {name: read for name in self.origins if (read := self._dev_and_test(name))}
+                self._need(point, originals.get(name, name), split, key)
+        given = [name for name in self.origins if name not in originals]
+        self.read = {name: self._read(name, self.origins[name]) for name in given}
+        self.sets = {name: read for name in given if (read := self._dev_and_test(name))}
+        for steps in self.read, self.sets:
+            steps |= {
+                name: _reverse(name, steps[of]) for name, of in originals.items() if of in steps
+            }
         self.clean = cache(self._clean)
 
     def _need(self, point: Point, name: str, split: str, key: str) -> None:
@@ -113,6 +125,12 @@ class Corpora:
         sets = [step for other, step in self.sets.items() if every or (own and other == name)]
         held_out = sorted({step.key: step for step in sets}.values(), key=lambda step: step.key)
         return Clean(name, read, corpus.cleaning, corpus.sample, corpus.skip, tuple(held_out))
+
+
+def _reverse(name: str, step: Read) -> Read:
+    """Its files are not read again, since without a header the first column is the source."""
+    origin = step.origin.model_copy(update={"languages": step.languages[::-1]})
+    return replace(step, label=name, origin=origin, reverses=step)
 
 
 def helpers_dev(point: Point, config: Config) -> str:

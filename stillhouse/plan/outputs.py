@@ -1,5 +1,6 @@
 """The files and folders that people ask for by name, and the steps behind each."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +11,7 @@ from stillhouse.corpora.datasets import splits_of
 from stillhouse.files import digest
 from stillhouse.plan.leakage import learned_from
 from stillhouse.plan.plan import Plan, Result
-from stillhouse.plan.steps import Export, Step
+from stillhouse.plan.steps import Clean, Export, Step
 from stillhouse.plan.tables import select
 
 
@@ -36,10 +37,8 @@ def outputs_of(plan: Plan) -> dict[str, Output]:
         own = {name: repr(plan.known_metrics[name]) for name in plan.config.metrics}
         return Output(name, script, steps, [settings, rows, own], files)
 
-    outputs = [
-        Output(name, "publish", [step, *_learned(name, step)])
-        for name, step in plan.published.items()
-    ]
+    cards = export_results(plan)
+    outputs = [_published(plan, name, cards.get(name, [])) for name in plan.published]
     outputs.append(
         of_results("tables/scores.csv", "scores", plan.results, "", list(translation_files(plan)))
     )
@@ -56,6 +55,17 @@ def outputs_of(plan: Plan) -> dict[str, Output]:
     config = plan.config.model_dump_json(exclude={"compute", "output"})
     outputs.append(Output("report.html", "html_report", plan.lasting_steps, config))
     return {output.name: output for output in outputs}
+
+
+def export_results(plan: Plan) -> dict[str, list[Result]]:
+    """The scores on each export's model card, by the export's path."""
+    found = defaultdict(list)
+    for result in plan.results:
+        name = f"exports/{result.place}"
+        keys = [model.key for model in result.scores[0].translation.models]
+        if name in plan.published and keys == [plan.published[name].key]:
+            found[name].append(result)
+    return found
 
 
 def translation_files(plan: Plan) -> dict[str, Step]:
@@ -81,8 +91,13 @@ def _behind_notes(results: Sequence[Result]) -> list[Step]:
     return [*stages, *(result.choice.step for result in results if result.choice)]
 
 
-def _learned(name: str, step: Step) -> Sequence[Step]:
-    return learned_from([step]) if name.startswith("models/") else ()
+def _published(plan: Plan, name: str, results: Sequence[Result]) -> Output:
+    step = plan.published[name]
+    learned = () if name.startswith("distilled/") else learned_from([step])
+    terms = {s.label: plan.config.corpora[s.label].terms for s in learned if isinstance(s, Clean)}
+    scores = plan.scores(results)
+    read = [step, *learned, *scores, *(each for score in scores for each in score.inputs)]
+    return Output(name, "publish", read, [terms, [result.test_set for result in results]])
 
 
 @cache

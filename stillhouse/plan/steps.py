@@ -113,6 +113,7 @@ class Read(Step):
     cleaning: Cleaning
     learned: tuple[LocalFile, ...] | None = None  # fingerprints of sentences that are not drawn
     similarity: "Similarity | None" = None
+    reverses: "Read | None" = None  # it is a copy of that one, with the languages the other way
     version = 2
     is_corpus = True
 

@@ -7,6 +7,7 @@ from itertools import product
 from stillhouse.config.tables import Condition, Level, Table
 from stillhouse.errors import UserError
 from stillhouse.plan.plan import Result
+from stillhouse.plan.reverses import SUFFIX
 from stillhouse.plan.steps import Export
 
 ABSENT = "-"  # the value of an axis that a system does not have
@@ -107,6 +108,9 @@ def laid_out(table: Table, results: Sequence[Result]) -> Table:
 
 def default_tables(results: Sequence[Result], own_metrics: Sequence[str] = ()) -> dict[str, Table]:
     systems = [result.system.name for result in results]
+    base = "baseline" if "baseline" in systems else systems[0]
+    family = results[systems.index(base)].system.family
+    twin = {base.replace(family, family + SUFFIX, 1)}.intersection(systems)
     decodings = list(dict.fromkeys(r.decoding for r in results if not _is_exported(r)))
     by_test_set = ["test_set"] if len({result.test_set for result in results}) > 1 else []
     side_by_side = bool(decodings) and _width(results, len(decodings)) <= TERMINAL_WIDTH
@@ -118,7 +122,7 @@ def default_tables(results: Sequence[Result], own_metrics: Sequence[str] = ()) -
         "columns": ["decoding"] if side_by_side else [],
         "metrics": ["bleu", "chrf", *own_metrics],
         "best": "table",
-        "baseline": "baseline" if "baseline" in systems else systems[0],
+        "baseline": {"system": [base, *twin]} if twin else base,
     }
     cost = {
         "title": "Size, speed and quality",

@@ -38,6 +38,8 @@ def print_overview(plan: Plan, is_finished: Callable[[Step], bool]) -> None:
 def _describe_corpus(plan: Plan, name: str) -> str:
     corpus, findings = plan.config.corpora[name], list[str]()
     parts = ["-".join(corpus.languages), *([corpus.dataset] if corpus.dataset else [])]
+    if name in plan.read and (original := plan.read[name].reverses):
+        return f"{parts[0]}, the pairs of {original.label}"
     for split in SPLITS:
         given = getattr(corpus, split)
         if any(is_url(str(part)) for part in given):

@@ -102,3 +102,9 @@ def locale(code: str) -> Any:
         with suppress(UnknownLocaleError, ValueError):
             return Locale.parse(name)
     return None
+
+
+def language_name(code: str) -> str:
+    """`German` for `de`, `Portuguese (pt-BR)` for `pt-BR`, and an unknown code as it is."""
+    name = language_names("en").get(base := base_language(code))
+    return code if not name else name if code == base else f"{name} ({code})"

@@ -1,15 +1,19 @@
 """Stillhouse as users install it: away from the checkout, under a path with a space."""
 
+import os
 import shutil
 import site
 import subprocess
 import sys
 import venv
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from libretranslatepy import LibreTranslateAPI
 
 from stillhouse.running.installed import WORKFLOW
+from tests.translation.serving import serving
 from tests.workflow.running import call, generated_pairs, scores
 
 pytestmark = pytest.mark.wheel
@@ -76,3 +80,37 @@ def test_a_git_url_installs_the_same_files_as_a_wheel(from_wheel, clone, tmp_pat
     assert files_of(from_git) == files_of(from_wheel)
     assert Path("workflow/profiles/slurm/config.yaml") in files_of(from_git)
     assert "html_report" in call([from_git, "run", "-n"], tmp_path)
+
+
+def test_the_light_install_runs_an_export_and_nothing_heavy(clone, toy, toy_export, tmp_path):
+    venv.create(tmp_path / "light")
+    python, command = (tmp_path / "light/bin" / name for name in ("python", "stillhouse"))
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    call([*pip, "install", "--no-compile", "--constraint", "constraints.txt", "./light"], clone)
+    alone = {"PYTHONPATH": ""}
+    installed = call([*pip, "freeze"], tmp_path, env=alone).lower()
+    assert "ctranslate2" in installed
+    assert not [name for name in ("torch", "snakemake", "pandas") if name in installed]
+
+    def printed(*words, **options):
+        return call(words, tmp_path, env=alone, **options)
+
+    assert printed(command, "--version") == f"stillhouse {version('stillhouse')}\n"
+    assert printed(command, "translate", toy_export, stdin="zwei drei\n") == "two three\n"
+    (tmp_path / "terms.tsv").write_text("fünf\tquinte\n", encoding="utf-8")
+    options = "--languages", "de", "fr", "--glossary", tmp_path / "terms.tsv"
+    with serving(toy_export, *options, command=[command], env=os.environ | alone) as address:
+        assert LibreTranslateAPI(address).translate("vier\nfünf", "auto", "fr") == "quatre\nquinte"
+    program = """
+import sys, stillhouse.errors
+print(stillhouse.Translator.load(sys.argv[1]).translate(["eins"]))
+try:
+    stillhouse.Translator.load(sys.argv[2])
+except stillhouse.errors.UserError as error:
+    print(error)
+"""
+    answer, refusal = printed(python, "-c", program, toy_export, toy).splitlines()
+    assert answer == "['one']" and refusal.endswith("pip install .")
+    for words in (["run"], ["check", "default"], ["init"], ["export", toy, "new"]):
+        assert printed(command, *words, succeeds=False).endswith("pip install .\n")
+    assert not list(tmp_path.glob("*.yaml"))

@@ -11,7 +11,7 @@ from stillhouse.backends.ensemble import Languages, matching_languages
 from stillhouse.backends.folder import SETTINGS, read_settings
 from stillhouse.errors import UserError
 from stillhouse.model.runtime.processor import usable_cores
-from stillhouse.text.languages import base_language, language_names
+from stillhouse.text.languages import base_language, language_name
 from stillhouse.translation.server.batching import Batcher
 from stillhouse.translation.translator import Translator
 
@@ -61,14 +61,10 @@ class Directions:
         return ", ".join(map(" to ".join, self._batchers))
 
     def listing(self) -> list[dict[str, object]]:
-        def name(code: str) -> str:
-            known = language_names("en").get(base := base_language(code))
-            return code if not known else known if code == base else f"{known} ({code})"
-
         return [
             {
                 "code": code,
-                "name": name(code),
+                "name": language_name(code),
                 "targets": [t for s, t in self._batchers if s == code],
             }
             for code in self.codes
