@@ -1,9 +1,12 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import time
+from pathlib import Path
 
+import psutil
 import pytest
 
 from stillhouse.files import read_json
@@ -20,6 +23,17 @@ MODEL = ["--", "results/models/a/seed1"]
 def jobs_in(folder, on_cluster):
     listing = call([*on_cluster, "scontrol", "--oneliner", "show", "job"], folder)
     return [line for line in listing.splitlines() if f"WorkDir={folder} " in line]
+
+
+def training_in(folder):
+    for process in psutil.process_iter(["cmdline", "cwd"]):
+        if process.info["cwd"] == str(folder) and "stillhouse.running" in process.info["cmdline"]:
+            return process
+
+
+def is_told_to_end(process):
+    pending = re.search(r"ShdPnd:\s*(\w+)", Path(f"/proc/{process.pid}/status").read_text())[1]
+    return int(pending, 16) >> (signal.SIGTERM - 1) & 1
 
 
 def test_the_default_experiment_completes_through_the_profile(tmp_path, on_cluster):
@@ -60,21 +74,28 @@ def test_a_gpu_is_asked_for_and_one_that_does_not_work_is_an_error(
 
 def test_a_training_past_its_time_limit_resumes_with_the_config_it_began_with(tmp_path, on_cluster):
     write_corpus(tmp_path, "small", "town", 100)
-    system = "systems: {a: {data: small, training: {updates: 7000, validate_every: 100}}}\n"
+    system = "systems: {a: {data: small, training: {updates: 600, validate_every: 100}}}\n"
     config = tmp_path / "my.yaml"
     config.write_text(CORPUS + MINIATURE + system + "compute: {device: cpu, training_threads: 1}")
     command = [*on_cluster, *STILLHOUSE, "run", "my.yaml", *PROFILE, *MODEL]
     with (tmp_path / "printed").open("w") as printed:
         head = subprocess.Popen(command, cwd=tmp_path, stdout=printed, stderr=printed)
     try:
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 300
         while not any("dev BLEU" in p.read_text() for p in tmp_path.glob("results/logs/train/*")):
             assert time.monotonic() < deadline
             time.sleep(0.1)
         config.write_text("systems: [")
+        training = training_in(tmp_path)
+        training.suspend()  # so that it cannot finish before Slurm next looks at its limits
         # Brings the limit within the rule's early warning, which Slurm then sends.
         number = re.match(r"JobId=(\d+)", jobs_in(tmp_path, on_cluster)[0])[1]
-        call([*on_cluster, "scontrol", "update", f"JobId={number}", "TimeLimit=1"], tmp_path)
+        call([*on_cluster, "scontrol", "update", f"JobId={number}", "TimeLimit=2"], tmp_path)
+        deadline = time.monotonic() + 60  # well before the limit itself
+        while training.status() == psutil.STATUS_STOPPED and not is_told_to_end(training):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        training.resume()
         assert head.wait(400) == 0, (tmp_path / "printed").read_text()
     finally:
         head.terminate()
@@ -82,5 +103,5 @@ def test_a_training_past_its_time_limit_resumes_with_the_config_it_began_with(tm
     (log,) = tmp_path.glob("results/logs/train/*.log")
     assert re.search(r"(?i)resum\D*[1-9]", log.read_text())
     history = read_json(tmp_path / "results/models/a/seed1/history.json")
-    assert [scored["update"] for scored in history["validations"]] == list(range(100, 7001, 100))
+    assert [scored["update"] for scored in history["validations"]] == list(range(100, 601, 100))
     assert not list(tmp_path.glob("results/work/resume/*"))
