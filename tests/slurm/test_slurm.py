@@ -26,9 +26,8 @@ def jobs_in(folder, on_cluster):
 
 
 def training_in(folder):
-    for process in psutil.process_iter(["cmdline", "cwd"]):
-        if process.info["cwd"] == str(folder) and "stillhouse.running" in process.info["cmdline"]:
-            return process
+    here = (each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == str(folder))
+    return next(each for each in here if "stillhouse.running" in each.cmdline())
 
 
 def is_told_to_end(process):
