@@ -56,4 +56,4 @@ class StemCollector:
 
 @lru_cache(2**17)
 def _hashes(word: str) -> list[int]:
-    return [crc32(stem.encode()) for stem in _STEM.findall(word[: 8 * MOST_STEMS])]
+    return [crc32(stem[1].encode()) for stem in _STEM.finditer(word[: 8 * MOST_STEMS])]
