@@ -1,18 +1,14 @@
 """An ensemble's members: which models translate, in which direction and with which variations."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
-from glob import escape
 from math import prod
 from operator import eq
-from os.path import relpath
 from pathlib import Path
 
 from safetensors import safe_open
 
-from stillhouse.backends.folder import WEIGHTS, Direction, ModelSettings, open_folder, read_settings
+from stillhouse.backends.folder import WEIGHTS, Direction, ModelSettings, open_folder
 from stillhouse.backends.protocol import Options
 from stillhouse.errors import UserError
 from stillhouse.model import permutation
@@ -99,38 +95,14 @@ def matching_languages(known: Sequence[Languages], wanted: Sequence[str]) -> lis
 
 def _direction(folder: Path, settings: ModelSettings, options: Options) -> Direction:
     languages, domain = options.languages, options.domain
-    fitting = _fitting(settings, languages)
+    pairs = [each.languages for each in settings.directions]
+    matching = matching_languages(pairs, languages) if languages else pairs
+    fitting = [each for each in settings.directions if each.languages in matching]
     in_domain = [each for each in fitting if domain in (None, each.domain)]
     if chosen := in_domain or (fitting if options.any_domain else []):
         return chosen[0]
     known = ", ".join(_describe(each.languages, each.domain) for each in settings.directions)
-    sibling = None if fitting else _sibling(folder, languages)
-    raise UserError(
-        f"{folder} does not translate {_describe(languages, domain)}, only {known}."
-        + (f" {sibling} does." if sibling else "")
-    )
-
-
-def _fitting(settings: ModelSettings, languages: Sequence[str] | None) -> list[Direction]:
-    known = [each.languages for each in settings.directions]
-    matching = matching_languages(known, languages) if languages else known
-    return [each for each in settings.directions if each.languages in matching]
-
-
-def _sibling(folder: Path, languages: Sequence[str] | None) -> Path | None:
-    """A model with these languages beside the folder, or at the same seed of another system."""
-    here, found = folder.resolve(), []
-    others = [*here.parent.glob("*"), *here.parent.parent.glob(f"*/{escape(here.name)}")]
-    for other in others:
-        with suppress(UserError, OSError):
-            settings = read_settings(other)
-            if fitting := _fitting(settings, languages):
-                # First those whose main direction it is, then `student-reverse` for `student`.
-                likeness = SequenceMatcher(None, str(here), str(other)).ratio()
-                found.append((settings.directions[0] not in fitting, -likeness, other))
-    if not found:
-        return None
-    return min(found)[2] if folder.is_absolute() else Path(relpath(min(found)[2]))
+    raise UserError(f"{folder} does not translate {_describe(languages, domain)}, only {known}.")
 
 
 def _fits(known: Languages, wanted: Sequence[str], rule: Callable[[set, set], bool]) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from stillhouse.backends.folder import read_settings
 from stillhouse.backends.pretrained.record import is_pretrained
 from stillhouse.backends.protocol import Backend, Options
+from stillhouse.backends.siblings import find_sibling
 from stillhouse.errors import UserError, needs
 
 # The first module that suits the models is imported, and its `load(models, options)` is called.
@@ -23,4 +24,9 @@ def load_backend(models: Sequence[Path], options: Options) -> Backend:
     name = next(name for name, suits in BACKENDS.items() if suits(models))
     with needs("A model folder that is not an export"):
         module = import_module(f"stillhouse.backends.{name}")
-    return module.load(models, options)
+    try:
+        return module.load(models, options)
+    except UserError as error:
+        if options.languages and (sibling := find_sibling(models[0], options.languages)):
+            raise UserError(f"{error} Use {sibling} for that.") from None
+        raise

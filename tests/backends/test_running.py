@@ -60,7 +60,7 @@ def test_a_missing_direction_names_the_nearest_sibling_that_has_it(toy, tmp_path
     monkeypatch.setattr(toys, "DIRECTIONS", (Direction(("en", "de"), None, ()),))
     for name in ("baseline-reverse", "student-reverse", "teacher-reverse"):
         toys.make_model(tmp_path / "models" / name / "seed1")
-    with pytest.raises(UserError, match=r"\. models/student-reverse/seed1 does\.$"):
+    with pytest.raises(UserError, match=r"\. Use models/student-reverse/seed1 for that\.$"):
         Translator.load("models/student/seed1", languages=("en", "de"))
     with pytest.raises(UserError, match=r"in the domain abroad\.$"):
         Translator.load("models/student/seed1", languages=("fr", "de"))

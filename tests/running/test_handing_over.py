@@ -58,7 +58,7 @@ def test_one_line_adds_the_reverse_on_the_same_held_out_pairs(finished):
         assert list(read_lines(forward)) == list(read_lines(backward))
         assert {*read_lines(backward)} <= {pair[name.endswith("en")] for pair in PAIRS}
     assert Translator.load("results/exports/student-reverse/seed1").languages == ("en", "de")
-    with pytest.raises(UserError, match="results/exports/student-reverse/seed1 does"):
+    with pytest.raises(UserError, match="Use results/exports/student-reverse/seed1 for"):
         Translator.load("results/exports/student/seed1", languages=("en", "de"))
     assert (
         "mine-reverse: en-de, the pairs of mine" in CliRunner().invoke(app, "check my.yaml").output
