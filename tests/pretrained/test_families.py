@@ -77,7 +77,7 @@ def test_the_search_for_gpus_agrees_with_ctranslate2(family, miniature, fine_tun
             assert first.score == pytest.approx(second.score, abs=0.02)
 
 
-@pytest.mark.parametrize("family", ["marian", "m2m100", "t5", "flan"])
+@pytest.mark.parametrize("family", ["marian", "mbart50", "t5", "flan"])
 def test_the_cut_softmax_gives_transformers_loss_and_gradients(family, miniature, monkeypatch):
     from stillhouse.backends.pretrained.weights import PretrainedModel
     from stillhouse.model.training.batching import Batches

@@ -1,8 +1,10 @@
 """A pretrained model's subwords, without transformers or torch, so that an export opens quickly."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path
 from unicodedata import normalize
 
@@ -51,14 +53,15 @@ class Tokeniser:
         self._ids = {text: id_ for text, id_ in self._all_ids.items() if id_ not in self._special}
         self._hidden = {ord(each): _STAND_IN + n for n, each in enumerate(record.characters)}
         self._ids |= {chr(new): self._ids[chr(old)] for old, new in self._hidden.items()}
-        self._splits = _splitters(folder)
+        self._ids[self.table.symbols[self.table.unknown]] = self.table.unknown
+        self._splits = _splitters(folder, [*map(chr, self._hidden.values())])
 
     def encode(self, text: str, target: bool = False) -> list[int]:
         ids, known = [], self._ids
         for subword in self._splits[target](text.translate(self._hidden)):
             if subword in known:
                 ids.append(known[subword])
-            else:  # also a special symbol that was typed as text
+            else:  # text that SentencePiece does not know, or a special symbol typed as text
                 ids += [known.get(character, self.table.unknown) for character in subword]
         return ids
 
@@ -94,12 +97,12 @@ def _from_bytes(match: re.Match[str]) -> str:
     return bytes.fromhex(re.sub("<0x|>", "", match[0])).decode(errors="replace")
 
 
-def _splitters(folder: Path) -> tuple[Split, Split]:
-    """For sources and for targets. Text that is not in the vocabulary is given as it is."""
+def _splitters(folder: Path, added: Sequence[str]) -> tuple[Split, Split]:
+    """For sources and for targets."""
     if (folder / "source.spm").is_file():
         return _sentencepiece(folder / "source.spm"), _sentencepiece(folder / "target.spm")
     if (folder / "tokenizer.json").is_file():
-        split = _tokenizers(folder / "tokenizer.json")
+        split = _tokenizers(folder / "tokenizer.json", added)
     else:
         split = _sentencepiece(folder / "sentencepiece.bpe.model")
     return split, split
@@ -112,17 +115,15 @@ def _sentencepiece(path: Path) -> Split:
     return lambda text: model.encode(text, out_type=str)
 
 
-def _tokenizers(path: Path) -> Split:
+def _tokenizers(path: Path, added: Sequence[str]) -> Split:
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(path))
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    tokenizer.encode_special_tokens = True
-
-    def split(text: str) -> list[str]:
-        found = tokenizer.encode(text, add_special_tokens=False)
-        spans = zip(found.tokens, found.offsets, strict=True)
-        return [text[start:end] if token == "<unk>" else token for token, (start, end) in spans]
-
-    return split
+    values = read_json(path) | dict.fromkeys(("post_processor", "truncation", "padding"))
+    values["added_tokens"] = []  # each would put a space after itself
+    # It gives `<unk>` for what it does not know, so the added characters must be in its model.
+    if isinstance(vocabulary := values["model"]["vocab"], list):
+        vocabulary += [[character, 0.0] for character in added]
+    else:
+        vocabulary |= dict(zip(added, count(max(vocabulary.values()) + 1)))
+    tokenizer = Tokenizer.from_str(json.dumps(values))
+    return lambda text: tokenizer.encode(text).tokens
