@@ -32,9 +32,9 @@ systems:
   teacher:
     parent: "hf:some/model"
     data: mine
-    training: {updates: 40, learning_rate: 0.02}
+    training: {updates: 80, learning_rate: 0.01}
     export: true
-  reverse: {parent: teacher, data: back, training: {updates: 40, learning_rate: 0.02}}
+  reverse: {parent: teacher, data: back, training: {updates: 80, learning_rate: 0.01}}
   student:
     data: {corpus: mine, distilled_by: teacher}
     helper: {corpus: english, back_translated_by: reverse}
@@ -54,7 +54,7 @@ def in_folder(tmp_path, monkeypatch):
 
 def test_a_hub_model_is_pinned_and_its_licence_reaches_the_student(miniature, monkeypatch, capsys):
     commit = "1234567890ab" + "c" * 28
-    snapshot = shutil.copytree(miniature("nllb"), Path("cache", commit))
+    snapshot = shutil.copytree(miniature("mbart50"), Path("cache", commit))
     monkeypatch.setattr(hub, "_download", lambda *_: snapshot)
     run_here(EXPERIMENT, report=True)
     results = Path("results")
@@ -73,7 +73,7 @@ def test_a_hub_model_is_pinned_and_its_licence_reaches_the_student(miniature, mo
     shutil.rmtree("cache")
     assert run_here() == []
     longer = EXPERIMENT.replace(
-        "data: back, training: {updates: 40", "data: back, training: {updates: 41"
+        "data: back, training: {updates: 80", "data: back, training: {updates: 81"
     )
     assert "train" in run_here(longer)
 

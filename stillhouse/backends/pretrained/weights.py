@@ -100,7 +100,8 @@ class PretrainedModel:
         if not (like := {symbol: ids for symbol, ids in like.items() if symbol not in symbols}):
             return
         known = self.tokenizer.get_vocab()
-        self.tokenizer.add_tokens([*(each for each in symbols if each not in known), *like])
+        new = [*(each for each in symbols if each not in known), *like]
+        self.tokenizer.add_tokens([transformers.AddedToken(each, normalized=False) for each in new])
 
         def extended(rows: Tensor) -> Tensor:
             return torch.cat(
