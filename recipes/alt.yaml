@@ -48,8 +48,8 @@ defaults:
     average: 10
 
 decodings:
-  greedy: {beam: 1}
-  beam: {beam: 4, length_penalty: gnmt, alpha: 0.6}
+  greedy: {beam: 1, raw: true}
+  beam: {beam: 4, length_penalty: gnmt, alpha: 0.6, raw: true}
 
 systems:
   # ALT alone, undistilled.

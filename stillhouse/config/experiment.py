@@ -51,5 +51,7 @@ class Config(Settings):
     """Metrics of your own, by name. Each one scores every result."""
     tables: dict[Name, Table] = Field(default_factory=dict)
     """The comparison tables. Unset, one of quality and one of size and speed."""
+    robustness: bool = False
+    """Add the table `robustness`: each system on perturbed test sets, such as in capitals."""
     compute: Compute = Compute()
     """How work is spread over the machine."""

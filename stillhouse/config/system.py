@@ -48,6 +48,7 @@ class Decoding(Search):
     )
     seeds: int = setting(1, "Join this many of a system's seeds in one ensemble.", ge=1)
     separately: bool = setting(False, "Score each variation alone, and report their mean.")
+    raw: bool = setting(False, "Give the model each line as it is, and protect nothing in it.")
 
 
 DEFAULT_DECODINGS = {

@@ -9,7 +9,7 @@ from stillhouse.config.experiment import Config
 from stillhouse.config.system import DEFAULT_DECODINGS, Decoding
 from stillhouse.errors import UserError, error_context
 from stillhouse.files import user_path
-from stillhouse.plan import scores, tables
+from stillhouse.plan import robustness, scores, tables
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Grids, Point
 from stillhouse.plan.leakage import without_seen_sentences
@@ -54,10 +54,13 @@ def build_plan(config: Config, metadata: FileMetadata | None = None) -> Plan:
         with error_context(f"tables.{name}"):
             if name == "scores":
                 raise UserError("`scores.csv` has that name. Choose another.")
+            if name == robustness.NAME and config.robustness:
+                raise UserError("`robustness: true` makes a table of that name. Choose another.")
             scores.check_metrics(table, plan)
             tables.check(table, plan.results)
     studied = (score for study in plan.studies for score in study.scores)
-    for step in [*plan.published.values(), *plan.scores(plan.results), *studied]:
+    tried = (step for trial in robustness.trials(plan) for step in trial.steps)
+    for step in [*plan.published.values(), *plan.scores(plan.results), *studied, *tried]:
         plan.add(step)
     plan.sets = {name: read for name, read in corpora.sets.items() if read.key in plan.steps}
     _check_places(plan, metadata)

@@ -9,6 +9,7 @@ from typing import Any
 
 from stillhouse.corpora.datasets import splits_of
 from stillhouse.files import digest
+from stillhouse.plan import robustness
 from stillhouse.plan.leakage import learned_from
 from stillhouse.plan.plan import Plan, Result
 from stillhouse.plan.steps import Clean, Export, Step
@@ -52,6 +53,11 @@ def outputs_of(plan: Plan) -> dict[str, Output]:
         results = select(table, plan.results)
         settings, files = table.model_dump_json(), [f"tables/{name}.tex", f"tables/{name}.csv"]
         outputs.append(of_results(f"tables/{name}.md", "table", results, settings, files))
+    if trials := robustness.trials(plan):
+        rows = [(t.result.system.name, t.result.decoding, t.result.test_set) for t in trials]
+        first, *others = (f"tables/{robustness.NAME}.{suffix}" for suffix in ("md", "tex", "csv"))
+        steps = [step for trial in trials for step in trial.steps]
+        outputs.append(Output(first, "robustness", steps, rows, others))
     config = plan.config.model_dump_json(exclude={"compute", "output"})
     outputs.append(Output("report.html", "html_report", plan.lasting_steps, config))
     return {output.name: output for output in outputs}

@@ -262,6 +262,9 @@ class Translate(Step):
     shard: int = 0  # takes lines shard, shard + shards, ..
     shards: int = 1
     backward: Literal[True] | None = None  # translates the corpus's targets
+    raw: Literal[True] | None = None  # gives the model each line as it is
+    perturbation: str | None = None  # of the lines, for the robustness table
+    version = 2
 
     @property
     def languages(self) -> Languages:

@@ -91,4 +91,5 @@ class Translations:
             split,
             corpus if any(d.domain == corpus for d in directions) else None,
             backward=backward or None,
+            raw=decoding.raw or None,
         )
