@@ -139,6 +139,12 @@ def test_a_wrong_body_gets_an_error_in_json(address, kind, body, status):
     assert (answer.status_code, "error" in answer.json()) == (status, status != 200)
 
 
+def test_malformed_http_is_refused_and_not_logged(toy_export):
+    with serving(toy_export) as address:
+        assert post(address, params={"q": "secret" * 3000}).status_code == 400
+        assert post(address, data=b"plain", headers={"Content-Encoding": "gzip"}).status_code == 400
+
+
 def test_a_huge_request_is_refused_before_its_body_is_sent(address):
     connection = HTTPConnection(address.removeprefix("http://"), timeout=5)
     connection.request("POST", "/translate", headers={"Content-Length": str(10**10)})

@@ -1,10 +1,13 @@
 """Listening until a signal ends it."""
 
 import gc
+import logging
 import socket
 import sys
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from aiohttp.log import server_logger
 
 from stillhouse.errors import UserError
 from stillhouse.translation.server.api import DIRECTIONS
@@ -29,6 +32,7 @@ def run(app: web.Application, listener: socket.socket) -> None:
     news = f"Translating {app[DIRECTIONS]} at {address} (Ctrl-C stops)"
     if not is_loopback(host):
         news += "\nAnyone who can reach this port can use it: there are no keys, and no TLS."
+    server_logger.addFilter(_is_our_fault)
     gc.freeze()  # so that collecting each connection's garbage does not walk the vocabularies
     web.run_app(
         app,
@@ -39,3 +43,9 @@ def run(app: web.Application, listener: socket.socket) -> None:
         handler_cancellation=True,
         shutdown_timeout=5,
     )
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """A malformed request has had its answer, and its traceback would quote it."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, HttpProcessingError | web.RequestPayloadError)
