@@ -81,7 +81,7 @@ class Table(Settings):
     """Fields are `system`, `family`, `decoding`, `test_set`, `seed` and the axes of grids."""
 
     title: Wording | None = None
-    """Caption. Unset, the table's name."""
+    """Caption: plain text, or text with its own LaTeX. Unset, the table's name."""
     where: Filter = Field(default_factory=lambda: list[Condition]([{}]))
     """Keep only these results, as in `{family: student, decoding: [greedy, beam]}`. A list of
     such conditions keeps what meets any. The value `-` matches a system without that axis."""

@@ -40,8 +40,7 @@ def p_value(ours: Sample, theirs: Sample) -> float:
     """Two-sided: how often other sentences and seeds move the difference by its own size."""
     difference = ours.value - theirs.value
     moves = ours.resampled - theirs.resampled - difference
-    # Two decodings of the same weights differ by no training.
-    seeds = _seed_noise(ours, theirs) if ours.trainings != theirs.trainings else np.zeros(1)
+    seeds = _seed_noise(with_seed_noise(ours, theirs))
     # Each move meets each value of the seeds' noise. Ties count, so identical systems have p = 1.
     size = abs(difference) - 1e-9
     within = np.searchsorted(seeds, size - moves) - np.searchsorted(seeds, -size - moves, "right")
@@ -49,9 +48,14 @@ def p_value(ours: Sample, theirs: Sample) -> float:
     return float((as_large + 1) / (RESAMPLES + 1))
 
 
-def _seed_noise(*samples: Sample) -> np.ndarray:
+def with_seed_noise(ours: Sample, theirs: Sample) -> list[Sample]:
+    """Neither a system from outside, nor two decodings of the same weights, differ by a seed."""
+    apart = ours.trainings != theirs.trainings
+    return [each for each in (ours, theirs) if apart and each.trainings]
+
+
+def _seed_noise(trained: list[Sample]) -> np.ndarray:
     """Equally likely errors that training leaves in the difference of two means, in order."""
-    trained = [each for each in samples if each.trainings]
     assumed = sum(each.deviation**2 for each in trained if each.seeds == 1)
     noise = assumed**0.5 * _normal_quantiles()
     if measured := [each for each in trained if each.seeds > 1]:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from stillhouse.evaluation.metrics import METRICS
 from stillhouse.evaluation.metrics.base import Metric
-from stillhouse.evaluation.significance import LEVEL, p_value
+from stillhouse.evaluation.significance import LEVEL, p_value, with_seed_noise
 from stillhouse.plan.plan import Result
 from stillhouse.plan.steps import Export
 from stillhouse.report.measurements import Machine, Measurements
@@ -53,6 +53,7 @@ class Summary:
 class Difference:
     value: float
     p_value: float
+    one_seed: bool  # so the noise of training was assumed
 
     @property
     def significant(self) -> bool:
@@ -85,7 +86,8 @@ def compare(measurements: Measurements, ours: Summary, theirs: Sequence[Result])
     """With the first table's `seed_deviation`, so that the two agree."""
     assumed = next(iter(measurements.plan.tables.values())).seed_deviation
     one, other = (measurements.sample(s, ours.metric.name, assumed) for s in (ours.results, theirs))
-    return Difference(one.value - other.value, p_value(one, other))
+    one_seed = any(each.seeds == 1 for each in with_seed_noise(one, other))
+    return Difference(one.value - other.value, p_value(one, other), one_seed)
 
 
 def best(summaries: Iterable[Summary]) -> Summary:

@@ -67,6 +67,7 @@ def test_files_are_scored_and_tested_as_they_are():
     assert "one seed" not in table()
     assert "Overlap of training data and test set is unknown for good, poor." in table()
     assert "| good | given | – | – | – |" in table("cost")
+    assert "without loading." in table("cost")
     assert Path("results/corpora/mine/test.de").read_bytes() == Path("test.de").read_bytes()
 
 

@@ -6,7 +6,7 @@ from itertools import cycle
 from string import ascii_lowercase
 
 from stillhouse.config.tables import Table
-from stillhouse.evaluation.significance import LEVEL, RESAMPLES
+from stillhouse.evaluation.significance import LEVEL, RESAMPLES, with_seed_noise
 from stillhouse.plan.tables import averaged_values, baseline_condition, unplaced_figures
 from stillhouse.report.measurements import Machine, Measurements, TestSet
 from stillhouse.report.selection import picked_by_chrf
@@ -129,9 +129,8 @@ def _test(table: Table, estimates: Sequence[Estimate]) -> str:
 
 
 def _seeds_in_tests(table: Table, estimates: Sequence[Estimate]) -> Iterator[str]:
-    pairs = [(c.sample, c.against.sample) for c in estimates if c.sample and c.against]
-    apart = [each for a, b in pairs if b and a.trainings != b.trainings for each in (a, b)]
-    seeds = {each.seeds for each in apart if each.trainings}
+    pairs = ((cell.sample, cell.against.sample) for cell in estimates if cell.against)
+    seeds = {each.seeds for a, b in pairs if a and b for each in with_seed_noise(a, b)}
     if seeds - {1}:
         yield "The test allows for the deviation over seeds."
     if 1 in seeds and table.seed_deviation:
@@ -156,7 +155,7 @@ def _metrics(
                 sets = [name for name, each in signatures.items() if each[metric.name] == signature]
                 where = f", for {', '.join(sets)}" if len(distinct) > 1 else ""
                 yield Note(f"{text}{where},", signature)
-        elif metric.name == "decode_seconds":
+        elif metric.name == "decode_seconds" and _machines(estimates):
             letters = machine_letters(estimates)
             places = [f"{m} ({letters[m]})" if letters else str(m) for m in _machines(estimates)]
             yield Note(f"{text}, on {'; '.join(places)}.")
