@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from itertools import chain
 
+from stillhouse.corpora.aligned import read_aligned
 from stillhouse.corpora.datasets import is_url
 from stillhouse.corpora.distilled import from_outside
 from stillhouse.corpora.readers import read_pairs, read_rows
@@ -10,7 +11,7 @@ from stillhouse.corpora.screening import preview
 from stillhouse.corpora.settings import SPLITS
 from stillhouse.errors import error_context
 from stillhouse.plan.plan import Plan
-from stillhouse.plan.steps import LocalFile, Step, Train, Translate
+from stillhouse.plan.steps import ImportText, LocalFile, Step, Train, Translate
 
 
 def print_overview(plan: Plan, is_finished: Callable[[Step], bool]) -> None:
@@ -18,6 +19,7 @@ def print_overview(plan: Plan, is_finished: Callable[[Step], bool]) -> None:
     for name in plan.config.corpora:
         print(f"  {name}: {_describe_corpus(plan, name)}")
     _check_outside_translations(plan)
+    _check_line_counts(plan)
     if plan.pretrained:
         print("Pretrained models")
     for record in plan.pretrained.values():
@@ -67,6 +69,17 @@ def _check_outside_translations(plan: Plan) -> None:
         if isinstance(step.translations, LocalFile) and local:
             pairs = chain.from_iterable(read_pairs(part, origin) for part in origin.train)
             from_outside(step.translations.path, step.encoding, pairs, ())
+
+
+def _check_line_counts(plan: Plan) -> None:
+    """Of `outputs` and `references`, where their set is a local file. A run checks the others."""
+    for step in (step for step in plan.steps.values() if isinstance(step, ImportText)):
+        origin = step.corpus.origin
+        parts = getattr(origin, step.split)
+        if parts and not any(is_url(str(part)) for part in parts):
+            count = sum(1 for part in parts for _ in read_pairs(part, origin))
+            name = f"the {step.split} set of {step.corpus.label}"
+            read_aligned(step.file.path, origin.encoding, count, name)
 
 
 def _describe_stage(stage: Train) -> str:

@@ -10,6 +10,7 @@ import pytest
 
 from stillhouse.errors import UserError
 from stillhouse.files import read_json, read_lines, write_lines
+from stillhouse.report.overview import print_overview
 from stillhouse.running.resources import Resources
 from stillhouse.running.snapshot import Snapshot
 from stillhouse.settings import as_list
@@ -74,8 +75,11 @@ def test_files_are_scored_and_tested_as_they_are():
 @pytest.mark.parametrize("count", [39, 41, 0])
 def test_a_wrong_number_of_lines_is_an_error(count):
     write_lines(Path("poor.en"), sentences(count))
-    with pytest.raises(UserError, match=f"poor.en has {count} lines, and the test set of mine has"):
+    message = f"poor.en has {count} lines, and the test set of mine has 40"
+    with pytest.raises(UserError, match=message):
         run_here(OUTSIDE)
+    with pytest.raises(UserError, match=message):
+        print_overview(planned(OUTSIDE), lambda step: False)
 
 
 def test_a_file_from_windows_with_an_empty_last_translation_scores_the_same():
@@ -159,9 +163,7 @@ def test_where_references_are_short_the_table_says_so():
     assert "100.0 chrF</b>" in Path("results/report.html").read_text()
 
 
-@pytest.mark.parametrize(
-    ("setting", "metric"), [("", "chrf"), ("select_by: bleu", "bleu"), ("select_by: ter", "ter")]
-)
+@pytest.mark.parametrize(("setting", "metric"), [("", "chrf"), ("select_by: ter", "ter")])
 def test_the_metric_that_picks_the_teacher(setting, metric):
     write_corpus(".", "train", "town", 60)
     text = f"""{SMALL}

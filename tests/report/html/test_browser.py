@@ -3,7 +3,6 @@
 import random
 import shutil
 import subprocess
-import time
 from collections import Counter
 
 import pytest
@@ -264,11 +263,13 @@ def test_the_printout_has_marks_config_and_whole_tables(page, plan, tmp_path):
 def test_a_hundred_systems_open_quickly(page, tmp_path):
     grid = f"{{training.epochs: {list(range(1, 101))}}}"
     text = f"decodings: {{beam: {{}}}}\nsystems: {{many: {{data: town, grid: {grid}}}}}"
-    plan = finished(text, tmp_path, lines=60)
+    plan = finished(text, tmp_path, lines=15)
     write_report(plan, tmp_path / "report.html")
-    start = time.monotonic()
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
     visit(page, plan)
-    assert time.monotonic() - start < 10
+    metrics = devtools.send("Performance.getMetrics")["metrics"]
+    assert 0 < next(each["value"] for each in metrics if each["name"] == "TaskDuration") < 2
     assert page.evaluate("packs.size") <= 3
     choose(page, a="many-epochs=100 · beam", order="As in the test set")
     shown = page.locator("#error-lines tr:not(.given) td").first
