@@ -9,6 +9,7 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from stillhouse.backends.ensemble import Languages, matching_languages
 from stillhouse.backends.folder import SETTINGS, read_settings
+from stillhouse.backends.pretrained.record import RECORD, read_record
 from stillhouse.errors import UserError
 from stillhouse.model.runtime.processor import usable_cores
 from stillhouse.text.languages import base_language, language_name
@@ -35,12 +36,16 @@ def load_models(
                 f"{' to '.join(translator.languages)}. Serve one of them."
             )
         loaded[translator.languages] = name, translator
-    for name, settings in ours.items():
-        for direction in () if languages else settings.directions:
-            if direction.languages not in loaded:
-                loaded[direction.languages] = name, load(name, languages=direction.languages)
+    for name, translator in [] if languages else list(loaded.values()):
+        known = [each.languages for each in ours[name].directions] if name in ours else []
+        for direction in known or getattr(translator.backend, "directions", []):
+            if direction not in loaded:
+                loaded[direction] = name, load(name, languages=direction)
     # Only an export takes calls from several threads.
     exports = {name for name, settings in ours.items() if settings.export}
+    exports |= {
+        name for name in models if Path(name, RECORD).is_file() and read_record(Path(name)).export
+    }
     return [
         Batcher(each, (each.backend.options.threads or usable_cores()) if name in exports else 1)
         for name, each in loaded.values()
