@@ -153,8 +153,9 @@ class SentenceTranslator:
         if not self._names.may_be_lost(before.text, best.text, best.translation.score < _DOUBT):
             return drafts
         drafts = [best._replace(text=self._names.respelled(best.text, before.text)), *drafts[1:]]
-        if (text := self._names.mask(before.text, spans, drafts[0].text)) == before.text:
+        if all(name in drafts[0].text for name in self._names.unseen(before.text)):
             return drafts
+        text = self._names.mask(before.text, spans, best.text)
         shown = self._stand_ins.choose(before.kept_of(text), spans, 0)
         head_start = before.head_start + (
             _WITH_UNSEEN_NAMES if self._source.is_exact else _WITH_RARE_NAMES

@@ -123,6 +123,13 @@ def test_a_stand_in_that_the_model_translates_is_found():
     assert translate("Er hat 3518 Bücher.", spelling_out) == "He has 3518 old books."
 
 
+def test_a_name_is_kept_whole_when_the_model_garbles_half_of_it():
+    def garbling(text):
+        return "Prya is stuff." if "Priya" in text else small_model(text)
+
+    assert translate("Priya Sharma ist müde.", garbling, "subwords") == "Priya Sharma is tired."
+
+
 def test_unnumbered_placeholders_keep_their_order():
     output = translate("%s hat %d Bücher.", lambda text: " ".join(text.rstrip(".").split()[::-1]))
     assert output.index("%s") < output.index("%d")
