@@ -25,8 +25,8 @@ systems:
     helper: {corpus: text, distilled_by: teacher}
     oversample: false
     model: {preset: student, encoder_layers: 4}
-    two_way: {epochs: 4, consistency: null} # bidirectional pretraining: both directions first
-    training: {epochs: 7, dropout: 0.1, consistency: 2} # R-Drop: two passes learn to agree
+    two_way: {epochs: 4} # bidirectional pretraining: both directions first
+    training: {epochs: 18, dropout: 0.1, learning_rate: 0.01}
     export: {shortlist: true}
 
 decodings:

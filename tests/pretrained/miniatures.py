@@ -17,7 +17,7 @@ _SHAPE = {
     "decoder_ffn_dim": 32, "encoder_attention_heads": 2, "decoder_attention_heads": 2,
     "max_position_embeddings": 128, "scale_embedding": True,
 }  # fmt: skip
-_T5_SHAPE = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 2, "num_heads": 2}
+_T5_SHAPE = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 2, "num_heads": 4}
 _FAIRSEQ = {"<s>": 0, "<pad>": 1, "</s>": 2, "<unk>": 3}
 
 
@@ -92,7 +92,7 @@ def _network(family, size):
     )
     network = transformers.T5ForConditionalGeneration(config)
     if family != "t5":
-        network.lm_head.weight = torch.nn.Parameter(torch.randn_like(network.lm_head.weight) / 6)
+        network.lm_head.weight = torch.nn.Parameter(torch.randn_like(network.lm_head.weight) / 3)
     return network
 
 
