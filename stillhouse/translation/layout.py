@@ -134,7 +134,8 @@ class Layout:
             if start <= place < end:
                 mark = text[place]
                 kind = Kind.MARK if other == place else Kind.OPEN if other > place else Kind.CLOSE
-                if mark in spans or every or kind is Kind.MARK or not self._alphabet.form(mark):
+                readable = self._alphabet.form(mark) and self._alphabet.form(text[other])
+                if mark in spans or every or kind is Kind.MARK or not readable:
                     characters[place - start] = spans.add(kind, spans.unmask(mark), name="pair")
         core = _FILLER.sub(lambda filler: spans.add(Kind.MARK, filler[0]), "".join(characters))
         core = _AMPERSAND.sub(lambda match: self._as_conjunction(match[0], spans), core)

@@ -5,7 +5,8 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.translation.models import small_model, translator, wild_model
+from stillhouse import Translator
+from tests.translation.models import Model, lexicons, small_model, translator, wild_model
 
 SPANS = [
     "https://example.org/a_(b)?c=1&d=2", "www.example.org", "info@example.org", "%s", "%2$d",
@@ -107,3 +108,18 @@ def test_any_text_keeps_its_line_breaks(wild, text):
 def test_sentences_on_a_line_are_translated_as_alone(sentences):
     loaded = translator(small_model)
     assert loaded.translate([" ".join(sentences)]) == [" ".join(loaded.translate(sentences))]
+
+
+@pytest.mark.parametrize("readable", ["(", ")", "[)„", "“]«"])
+@settings(max_examples=25)
+@given(line=lines("(1)", "[rot]", "„das“", "«Tom»", "(", "]"))
+def test_a_model_may_read_only_one_of_two_brackets(readable, line):
+    class Partial(type(lexicons(True)[0])):
+        def __init__(self):
+            vars(self).update(vars(lexicons(True)[0]))
+            self.reads = lambda mark: mark in readable or lexicons(True)[0].reads(mark)
+
+    model = Model(small_model, ("de", "en"))
+    model.lexicons = Partial(), lexicons(True)[1]
+    (output,) = Translator(model).translate([f"Das (1) ist {line}"])
+    assert output.count("(1)") == 1 + line.count("(1)")
