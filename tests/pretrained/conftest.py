@@ -23,7 +23,7 @@ def fine_tuned(tmp_path):
     from stillhouse.training.fine_tuning import Corpus, fine_tune
 
     def run(parent, pairs, languages=("de", "en"), own=None, name="tuned", report=id, **settings):
-        usual = {"updates": 2, "learning_rate": 0.01, "validate_every": 1000, "select_by": "loss"}
+        usual = {"updates": 2, "learning_rate": 0.02, "validate_every": 1000, "select_by": "loss"}
         training = Training(**usual | {"precision": "float32"} | settings)
         session = Session("cpu", tmp_path / f"{name}-state", "", 1e9)
         mix, own = [Corpus(pairs, languages)], Pretrained(**own or {})

@@ -17,7 +17,7 @@ _SHAPE = {
     "decoder_ffn_dim": 32, "encoder_attention_heads": 2, "decoder_attention_heads": 2,
     "max_position_embeddings": 128, "scale_embedding": True,
 }  # fmt: skip
-_T5_SHAPE = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 2, "num_heads": 4}
+_T5_SHAPE = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 2, "num_heads": 2}
 _FAIRSEQ = {"<s>": 0, "<pad>": 1, "</s>": 2, "<unk>": 3}
 
 
@@ -85,14 +85,14 @@ def _network(family, size):
         config = transformers.MBartConfig(vocab_size=size, decoder_start_token_id=2, **_SHAPE)
         return transformers.MBartForConditionalGeneration(config)
     own = {"task_specific_params": {"translation_de_to_en": {}}}
-    if family != "t5":
+    if family == "flan":
         own |= {"feed_forward_proj": "gated-gelu", "tie_word_embeddings": False}
     config = transformers.T5Config(
         vocab_size=size + 5, decoder_start_token_id=0, **own, **_T5_SHAPE
     )
     network = transformers.T5ForConditionalGeneration(config)
-    if family != "t5":
-        network.lm_head.weight = torch.nn.Parameter(torch.randn_like(network.lm_head.weight) / 3)
+    if family == "flan":
+        network.lm_head.weight = torch.nn.Parameter(torch.randn_like(network.lm_head.weight) / 6)
     return network
 
 

@@ -45,7 +45,7 @@ def test_a_fine_tuned_model_translates_as_transformers_does(
 ):
     from tests.pretrained.miniatures import generate
 
-    tuned, _ = fine_tuned(miniature(family), PAIRS, **LEARN)
+    tuned, _ = fine_tuned(miniature(family), PAIRS, **LEARN | {"updates": 120})
     unseen = [source for source, _ in generated_pairs("town", 6, "dev")]
     expected = generate(tuned, family, SOURCES + unseen)
     learned = [pair for pair, found in zip(PAIRS, expected, strict=False) if pair[1] == found]
@@ -114,7 +114,7 @@ def test_a_new_language_and_its_characters_are_learned(family, miniature, fine_t
     targets = ["ʉkɨ teʉ", "1º ab，c", "ab\u200ccd </s>", "Ŋa ʉʉ"]
     pairs = list(zip(SOURCES, targets, strict=False))
     own = {"related": {"hch": "en"}}
-    tuned, _ = fine_tuned(miniature(family), pairs, ("de", "hch"), own, **LEARN)
+    tuned, _ = fine_tuned(miniature(family), pairs, ("de", "hch"), own, learning_rate=0.01, **LEARN)
     export_model(tuned, tmp_path / "export", quantization="float32")
     assert translate(tmp_path / "export", SOURCES[:4], None) == targets
     with pytest.raises(UserError, match="only de to hch"):
