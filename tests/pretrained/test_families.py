@@ -45,7 +45,8 @@ def test_a_fine_tuned_model_translates_as_transformers_does(
 ):
     from tests.pretrained.miniatures import generate
 
-    tuned, _ = fine_tuned(miniature(family), PAIRS, **LEARN | {"updates": 120})
+    settings = {"updates": 400, "learning_rate": 0.005} if family == "madlad" else {"updates": 120}
+    tuned, _ = fine_tuned(miniature(family), PAIRS, **LEARN | settings)
     unseen = [source for source, _ in generated_pairs("town", 6, "dev")]
     expected = generate(tuned, family, SOURCES + unseen)
     learned = [pair for pair, found in zip(PAIRS, expected, strict=False) if pair[1] == found]
