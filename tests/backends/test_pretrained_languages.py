@@ -64,7 +64,7 @@ def test_each_family_is_asked_in_its_own_way():
     asked = {family: prefixes(record(family), ("en", "de")) for family in ("nllb", "madlad", "t5")}
     assert asked == {
         "nllb": Prefixes(("eng_Latn",), "", ("deu_Latn",)),
-        "madlad": Prefixes(("<2de>",), "", ()),
+        "madlad": Prefixes(("▁", "<2de>"), "", ()),
         "t5": Prefixes((), "translate English to German:", ()),
     }
     own = record("nllb", codes={"zh": "zho_Hant"}, prompt="{0} {target}")

@@ -110,7 +110,7 @@ def generate(folder, family, sources, beam=1):
     """German to English, as each family's documentation has it."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     network = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
-    prompts = {"marian-multi": ">>eng<< ", "madlad": "<2en>"}
+    prompts = {"marian-multi": ">>eng<< ", "madlad": "<2en> "}
     prompts |= dict.fromkeys(("t5", "flan"), "translate German to English: ")
     codes = {"nllb": ("deu_Latn", "eng_Latn"), "m2m100": ("de", "__en__")}
     codes |= {"mbart50": ("de_DE", "en_XX")}

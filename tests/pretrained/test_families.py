@@ -45,20 +45,17 @@ def test_a_fine_tuned_model_translates_as_transformers_does(
 ):
     from tests.pretrained.miniatures import generate
 
-    settings = {"updates": 400, "learning_rate": 0.005} if family == "madlad" else {"updates": 120}
-    tuned, _ = fine_tuned(miniature(family), PAIRS, **LEARN | settings)
+    tuned, _ = fine_tuned(miniature(family), PAIRS, **LEARN | {"updates": 120})
     unseen = [source for source, _ in generated_pairs("town", 6, "dev")]
     expected = generate(tuned, family, SOURCES + unseen)
-    learned = [pair for pair, found in zip(PAIRS, expected, strict=False) if pair[1] == found]
-    assert len(learned) >= len(PAIRS) - 1
+    assert expected[: len(PAIRS)] == TARGETS
     assert translate(tuned, SOURCES + unseen) == expected
     # Without what Stillhouse adds, it is a stock model, whose codes must be worked out again.
     ours = shutil.ignore_patterns("pretrained.json", "symbols.json")
     stock = shutil.copytree(tuned, tmp_path / "stock", ignore=ours)
     assert translate(stock, SOURCES + unseen) == expected
     export_model(tuned, tmp_path / "export")
-    sources, targets = zip(*learned, strict=True)
-    assert translate(tmp_path / "export", sources, beam=3) == list(targets)
+    assert translate(tmp_path / "export", SOURCES, beam=3) == TARGETS
 
 
 @pytest.mark.parametrize("family", ["marian", "nllb", "flan"])

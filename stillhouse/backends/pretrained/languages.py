@@ -54,7 +54,9 @@ def prefixes(record: Record, languages: Languages) -> Prefixes:
     prompt = _T5_PROMPT if record.prompt is None and record.family == "t5" else record.prompt or ""
     for side, language in zip(("{source}", "{target}"), languages, strict=True):
         prompt = prompt.replace(side, language_names("en").get(_base(language), language))
-    return Prefixes(codes[:1], prompt, codes[1:])
+    # MADLAD reads its code as text, before which SentencePiece puts a space.
+    space = ("▁",) * (record.family == "madlad")
+    return Prefixes((*space, *codes[:1]), prompt, codes[1:])
 
 
 def choose_direction(record: Record, languages: Iterable[str] | None) -> Languages:
