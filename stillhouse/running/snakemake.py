@@ -15,7 +15,8 @@ from stillhouse.errors import error_message
 _CHATTER = re.compile(
     r"Select jobs|Execute \d|Finished jobid|Assuming unrestricted|Using shell|Rules claiming"
     r"|Provided resources|Shutting down|Reasons:|The run involves|WorkflowError:\s+At least one job"
-    r"|RuleException:\s+CalledProcessError.*exit status 1\.",
+    r"|RuleException:\s+CalledProcessError.*exit status 1\."
+    r"|Building DAG|This was a dry-run|Provided cores",
     re.DOTALL,
 )
 
@@ -35,6 +36,7 @@ def run_snakemake(arguments: list[str], progress: Callable[[int, int], None] | N
         elif progress and event == "run_info":  # the table of jobs, which a dry run repeats
             counted.append(record)
             progress(0, record.stats["total"])  # type: ignore[attr-defined]
+            record.msg = re.sub(r"(?m)^(job +count|-+ +-+|all +1)\n", "", record.msg).strip()
             return len(counted) == 1
         return event != "progress" and not _CHATTER.match(str(record.msg))
 

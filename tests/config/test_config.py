@@ -75,13 +75,17 @@ systems:
     assert plan.output == Path("2027-13-45")
 
 
-@pytest.mark.parametrize("name", recipes())
+@pytest.mark.parametrize(
+    "name",
+    # Planning this one looks its model up.
+    [pytest.param(n, marks=pytest.mark.pretrained) if n == "pretrained" else n for n in recipes()],
+)
 def test_each_recipe_plans_and_fits_the_schema(name):
+    jsonschema.validate(json.loads(json.dumps(read_config(recipes()[name]))), schema())
     Path("vlsp20").mkdir()  # the user's own copy, for alt-compact
     for file in ("news.vi", "news.en", "basic.vi", "basic.en"):
         Path("vlsp20", file).write_text(file)
     assert build_plan(load_config(recipes()[name])).results
-    jsonschema.validate(json.loads(json.dumps(read_config(recipes()[name]))), schema())
 
 
 def test_the_schema_refuses_a_typo():

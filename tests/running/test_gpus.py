@@ -156,7 +156,9 @@ def test_two_ranks_train_the_model_that_one_does(tmp_path, monkeypatch):
     run(tmp_path, "--", "results/models/a/seed1")
     monkeypatch.chdir(tmp_path)
     plan = build_plan(load_config(tmp_path / "my.yaml"))
-    job = Job(plan, plan.published["models/a/seed1"], tmp_path, 1, 0, tmp_path / "log")
+    job = Job(
+        plan, plan.published["models/a/seed1"], tmp_path, 1, 0, tmp_path / "log", tmp_path / "state"
+    )
     launch_stage(replace(job, out=tmp_path / "two"), ranks=2)
     one, two = (load_file(f"{f}/model.safetensors") for f in ("results/models/a/seed1", "two"))
     # A key's bias has no true gradient, and Adam turns its rounding errors into steps.

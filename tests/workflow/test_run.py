@@ -23,7 +23,7 @@ from tests.workflow.running import (
 
 pytestmark = pytest.mark.xdist_group("run")
 
-PUBLISHING = {"publish", "scores", "table", "html_report"}
+PUBLISHING = {"publish", "sets", "dropped", "scores", "table", "html_report"}
 CONFIG = f"""
 output: my results
 corpora:
