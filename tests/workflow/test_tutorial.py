@@ -42,7 +42,8 @@ def test_init_keeps_odd_names_as_text_and_never_replaces_a_file(tmp_path):
     init = [*STILLHOUSE, "init", name, "--languages", "no", "en", "--helper", name]
     call(init, tmp_path)
     corpora = load_config(tmp_path / "my.yaml").corpora.values()
-    assert [(corpus.languages, corpus.train) for corpus in corpora] == [(("no", "en"), name)] * 2
+    found = [(corpus.languages, part.path) for corpus in corpora for part in corpus.train]
+    assert found == [(("no", "en"), name)] * 2
     assert all("helper" in system for system in load_config(tmp_path / "my.yaml").systems.values())
     assert "my.yaml exists" in call(init, tmp_path, succeeds=False)
 
