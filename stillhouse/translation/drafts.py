@@ -74,7 +74,7 @@ class Drafter:
             ranked.append(sound or sorted(faulty, key=_rank, reverse=True)[:count])
         return ranked
 
-    def mend(self, drafts: list[Draft], spans: Spans, count: int) -> Asking[list[Draft]]:
+    def repair(self, drafts: list[Draft], spans: Spans, count: int) -> Asking[list[Draft]]:
         """Tries other stand-ins while some are lost."""
         reading = drafts[0].reading
         if any(spans[key].kind is Kind.TERM for key in drafts[0].missing):

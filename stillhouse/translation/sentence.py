@@ -71,7 +71,7 @@ class SentenceTranslator:
             return (
                 yield from self._carefully(Sentence(sentence.guarded, sentence.stop), spans, count)
             )
-        drafts = yield from self._drafter.mend(drafts, spans, count)
+        drafts = yield from self._drafter.repair(drafts, spans, count)
         if single and not KEY.search(text):
             drafts[0] = yield from self._as_one_word(drafts[0])
         drafts = yield from self._with_names(drafts, spans, count)
