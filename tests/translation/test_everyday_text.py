@@ -20,7 +20,7 @@ def bracketed(text):
 
 
 @pytest.mark.parametrize("knows", ["words", "subwords"])
-@pytest.mark.parametrize("case", map(json.loads, CASES), ids=lambda case: case["kind"])
+@pytest.mark.parametrize("case", list(map(json.loads, CASES)), ids=lambda case: case["kind"])
 def test_what_users_report(case, knows):
     text, output = case["text"], translate(case["text"], knows=knows)
     for kept in case.get("keeps", ()):

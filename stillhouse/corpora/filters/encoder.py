@@ -21,7 +21,7 @@ def encoder_ranks(pairs: Iterator[Pair], name: str, device: str, threads: int) -
         from sentence_transformers import SentenceTransformer
         from transformers.utils.logging import disable_progress_bar
     except ImportError:
-        raise UserError("`cleaning.encoder` needs `pip install 'stillhouse[encoder]'`.") from None
+        raise UserError("`cleaning.encoder` needs `pip install '.[encoder]'`.") from None
     disable_progress_bar()
     torch.set_num_threads(threads)
     try:

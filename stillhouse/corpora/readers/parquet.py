@@ -20,7 +20,7 @@ def _records(path: Path) -> Iterator[Any]:
     try:
         import pyarrow.parquet
     except ImportError:
-        raise UserError(f"{path}: Parquet needs `pip install 'stillhouse[parquet]'`.") from None
+        raise UserError(f"{path}: Parquet needs `pip install '.[parquet]'`.") from None
     with open_bytes(path) as file:
         try:
             table, packed_size = pyarrow.parquet.ParquetFile(file), path.stat().st_size
