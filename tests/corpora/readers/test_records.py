@@ -260,5 +260,5 @@ def test_parquet(tmp_path):
 
 def test_parquet_names_its_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(UserError, match=r"stillhouse\[parquet\]"):
+    with pytest.raises(UserError, match=r"pip install .*parquet"):
         read(tmp_path / "c.parquet", "")
