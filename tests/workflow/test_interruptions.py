@@ -16,6 +16,7 @@ def wait_for(condition):
         time.sleep(0.05)
 
 
+@pytest.mark.slow
 def test_a_run_that_is_killed_again_and_again_ends_like_a_calm_one(tmp_path):
     counts = soak(tmp_path, kills=3, seed=2, updates=200, longest_wait=7)
     assert counts["SIGKILL"] == counts["SIGTERM"] == counts["SIGINT"] == 1

@@ -1,5 +1,7 @@
 """Real runs of systems that start from a parent."""
 
+import pytest
+
 from stillhouse import Translator
 from stillhouse.files import read_json, read_lines, write_lines
 from tests.workflow.running import MINIATURE, generated_pairs, run, write_corpus
@@ -25,6 +27,7 @@ compute: {{shards: 1, translation_threads: 1}}
 RUINOUS = "{updates: 1, learning_rate: 5, select_by: loss}"
 
 
+@pytest.mark.slow
 def test_monolingual_text_gets_its_other_side_from_the_teacher(tmp_path):
     write_corpus(tmp_path, "small", "town", 200)
     for split in ("dev", "test"):
