@@ -18,7 +18,7 @@ from stillhouse.backends.pretrained.record import (
     open_record,
 )
 from stillhouse.errors import UserError
-from stillhouse.files import digest, read_json, sha256
+from stillhouse.files import digest, read_json, sha256, user_path
 
 _LIBRARIES = ("transformers", "peft", "sentencepiece")
 # Named one by one: a repository may also hold code, and weights for other frameworks.
@@ -57,7 +57,7 @@ def locate(model: str | Path, weights: bool = True) -> tuple[Path, Record]:
             if _files(_download(name, folder.name, patterns), patterns):
                 break
         return folder, record
-    folder = Path(model).expanduser()
+    folder = user_path(model)
     if (folder / RECORD).is_file():
         return folder, open_record(folder)
     check_installed(model)

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError
 
 from stillhouse.backends.folder import Quantization, check_files, damaged
 from stillhouse.errors import UserError
-from stillhouse.files import sha256, write_json
+from stillhouse.files import sha256, user_path, write_json
 from stillhouse.settings import Language, Settings
 
 FORMAT = 1
@@ -70,7 +70,7 @@ def is_pretrained(model: str | Path) -> bool:
     """Whether this is `hf:NAME`, a folder in Hugging Face's format, or the export of one."""
     if str(model).startswith(PREFIX):
         return True
-    folder = Path(model).expanduser()
+    folder = user_path(model)
     # An export of one of our own models has a `config.json` too.
     weights = any(folder.glob("model*.safetensors")) or any(folder.glob("pytorch_model*.bin"))
     return (folder / RECORD).is_file() or (weights and (folder / "config.json").is_file())
