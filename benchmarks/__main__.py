@@ -9,7 +9,16 @@ from pathlib import Path
 from benchmarks.bench import Bench, say
 from benchmarks.race import ROOT, environment
 from benchmarks.results import Comparison, Result, table
-from benchmarks.rows import deployment, fine_tuning, gpu, preparation, quality, search, training
+from benchmarks.rows import (
+    deployment,
+    fine_tuning,
+    gpu,
+    learning,
+    preparation,
+    quality,
+    search,
+    training,
+)
 from stillhouse.errors import UserError
 
 Row = Callable[[Bench], Iterator[Comparison]]
@@ -18,6 +27,7 @@ CPU_ROWS: dict[str, Row] = {
     "train-iwslt": training.train_iwslt,
     "permutation": training.permutation,
     "time-to-bleu": quality.time_to_bleu,
+    "learning": learning.against_fairseq,
     "fine-tune": fine_tuning.rate,
     "fine-tune-to-bleu": fine_tuning.time_to_bleu,
     "beam": search.beam,

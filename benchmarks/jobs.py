@@ -86,3 +86,13 @@ class Lap:
     amount: float  # target tokens trained on, or sentences translated
     megabytes: float  # the process's peak resident memory so far
     lines: list[str] = field(default_factory=list)
+
+
+def fairseq_options(shape: Architecture) -> list[str]:
+    options = "--arch transformer --share-all-embeddings"
+    for stack, layers in ("encoder", shape.encoder_layers), ("decoder", shape.decoder_layers):
+        options += f" --{stack}-layers {layers} --{stack}-embed-dim {shape.width}"
+        options += f" --{stack}-ffn-embed-dim {shape.feed_forward}"
+        options += f" --{stack}-normalize-before" * (shape.norm == "pre")
+        options += f" --{stack}-attention-heads {shape.heads}"
+    return options.split()

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-Unit = Literal["tokens/s", "sentences/s", "s", "ms", "MB"]
+Unit = Literal["tokens/s", "sentences/s", "s", "ms", "MB", "perplexity"]
 COLUMNS = "Work", "Stillhouse", "Against", "Ratio", "Peak MB", "BLEU"
 
 

@@ -33,9 +33,9 @@ class Architecture:
             )
 
     def allows(self, name: str, value: Any) -> bool:
-        """Whether a child of this model may have that value: the same, or fewer layers."""
+        """Whether a child of this model may have that value: the same, or a smaller size."""
         own = getattr(self, name)
-        return bool(value <= own if name.endswith("_layers") else value == own)
+        return bool(value == own if name in ("heads", "norm", "tie") else value <= own)
 
 
 PRESETS = {
@@ -102,6 +102,12 @@ class Training:
         ge=1,
     )
     updates: int | None = setting(None, "Most updates. The nearer of the two limits holds.", ge=1)
+    length: float | None = setting(
+        None,
+        "Without those two, a factor on the length that follows the corpus: 2 trains twice as long.",
+        gt=0,
+        le=1000,
+    )
     batch_tokens: int | None = setting(
         None,
         "Tokens in a batch, on its longer side, with padding. Unset, it follows the corpus.",
@@ -113,10 +119,16 @@ class Training:
     )
     consistency: float | None = setting(
         None,
-        "Weight of the consistency loss: each batch runs twice, with its own dropout and layer "
-        "order, and each pass learns the other's probabilities.",
+        "Weight of the consistency loss: each batch runs twice, with different dropout, and each "
+        "pass learns the other's probabilities.",
         ge=0,
         strict=True,  # `true` would be a weight of 1
+    )
+    soft_targets: float | None = setting(
+        None,
+        "Word-level distillation: the share of each target that is the `parent`'s distribution.",
+        gt=0,
+        le=1,
     )
     label_smoothing: float = setting(0.1, "Probability spread over the vocabulary.", ge=0, lt=1)
     validate_every: int | None = setting(
@@ -138,6 +150,11 @@ class Training:
         "auto", "`auto` multiplies in bf16 where the hardware has it."
     )
 
+    @property
+    def passes(self) -> int:
+        """Over each batch."""
+        return 2 if self.consistency else 1
+
 
 def stored(name: str, value: Any) -> Any:
     """A setting as keys and checkpoints hold it. There `bleu` names the default of `select_by`."""
@@ -155,3 +172,15 @@ class Search:
     precision: Literal["auto", "float32"] = setting(
         "auto", "`auto` multiplies in bf16 where the hardware has it."
     )
+    samples: int | None = setting(
+        None,
+        "Minimum Bayes risk search in place of beam search: draw this many translations, and keep "
+        "the one with the best mean chrF against the others.",
+        ge=2,
+        le=256,
+    )
+
+    def __str__(self) -> str:
+        if self.samples:
+            return f"MBR of {self.samples} samples"
+        return f"beam {self.beam}" + f", alpha {self.alpha:g}" * (self.alpha != Search.alpha)

@@ -16,6 +16,9 @@ Dropout = Callable[[Tensor], Tensor]
 # A GPU's fused attention is a little faster, but compiles for about a second on each new shape.
 # Only the long trainings of wide models win that back.
 FUSED_ATTENTION_WIDTH = 512
+# Of each block's first output weights. Larger ones stall deep post-norm models, and layers that
+# start near the identity work in any order.
+BRANCH_SCALE = 0.25
 
 
 def no_dropout(x: Tensor) -> Tensor:
@@ -161,9 +164,8 @@ class Transformer(nn.Module):
         self.encoder = Stack(architecture, decoder=False)
         self.decoder = Stack(architecture, decoder=True)
         for module in self.modules():
-            if isinstance(module, nn.Linear):
-                nn.init.xavier_uniform_(module.weight)
-                nn.init.zeros_(module.bias)
+            if isinstance(module, Block):
+                _initialise(module)
 
     def forward(self, source: Tensor, target: Tensor, variation: Variation | None = None) -> Tensor:
         """Logits [batch, target length, target size] for the token after each of `target`."""
@@ -199,3 +201,14 @@ class Transformer(nn.Module):
 
 def _embedding(size: int, width: int) -> nn.Parameter:
     return nn.Parameter(torch.empty(size, width).normal_(std=width**-0.5))
+
+
+@torch.no_grad()
+def _initialise(block: Block) -> None:
+    """fairseq's sizes, except that each block starts small beside the residual stream."""
+    for linear in block.children():
+        if isinstance(linear, nn.Linear):
+            linear.bias.zero_()
+            if not isinstance(block, FeedForward):  # which keeps torch's smaller default
+                nn.init.xavier_uniform_(linear.weight)
+    block.output.weight *= BRANCH_SCALE

@@ -1,6 +1,6 @@
 # A compact model from a small corpus: a strong teacher, and a faster student distilled from it.
 # Vocabulary, batches, dropout and epochs depend on the corpus's size. `stillhouse settings` lists
-# every key, and `stillhouse check` says what a config would train.
+# every key, and `stillhouse check` says what a config would train, and how long that takes.
 
 # `stillhouse init` writes this recipe with your files in place of this example, which is
 # Vietnamese-English news (Riza et al., NICT; CC BY 4.0).
@@ -15,16 +15,21 @@ systems:
     data: mine
     # helper: more
     model: {preset: small} # tiny is faster; iwslt and base suit more data and a GPU
-    two_way: {consistency: null} # bidirectional pretraining: a stage on both directions
-    training: {consistency: 5} # R-Drop: each batch runs twice, and the passes learn to agree
+    # First both directions, with the usual settings. A greater `length` gains a little more.
+    two_way: {length: 0.75, learning_rate: null, dropout: null, consistency: null}
+    # Then a short finish on your direction, with R-Drop: two passes learn to agree.
+    training: {length: 0.15, learning_rate: 0.001, dropout: 0.15, consistency: 1}
     export: true # an int8 model to ship, under exports/
-  student: # the teacher cut to one decoder layer, then trained on the teacher's translations
+  student: # cut from the teacher, then trained on its probabilities for each next subword
     parent: teacher
-    model: {decoder_layers: 1}
-    data: {corpus: mine, distilled_by: teacher}
+    model: {encoder_layers: 4, decoder_layers: 1, width: 128, feed_forward: 256}
+    # model: {encoder_layers: 2, decoder_layers: 1, width: 96, feed_forward: 192} # smaller
+    # model: {decoder_layers: 1} # larger: it keeps the teacher's encoder
+    data: mine
     # helper: {corpus: more, distilled_by: teacher}
+    training: {soft_targets: 1, learning_rate: 0.015, dropout: 0.05, weight_decay: 0.1}
     export: true
 
 decodings:
   greedy: {beam: 1}
-  beam: {beam: 5}
+  beam: {beam: 5, tune: true} # dev picks its length penalty, or minimum Bayes risk in its place

@@ -3,6 +3,7 @@ rule translate:
     input:
         models=experiment.input("models"),
         corpus=experiment.input("corpus"),
+        tuned=experiment.input("tuned"),
     output:
         experiment.done("translate"),
     log:
@@ -17,6 +18,14 @@ rule translate:
         command=experiment.command,
     shell:
         "{params.command} --log {log:q}"
+
+
+# Choose a length penalty, or minimum Bayes risk search, on dev.
+use rule translate as tune with:
+    output:
+        experiment.done("tune"),
+    log:
+        experiment.log("tune"),
 
 
 # Find the lines of a test set that a model has learned from. It comes early, as it may stop the run.
@@ -35,6 +44,7 @@ use rule local_step as overlap with:
 # Translations that were made elsewhere: another system's, or a second reference.
 use rule local_step as import_text with:
     input:
+        file=experiment.input("file"),
         corpus=experiment.input("corpus"),
     output:
         experiment.done("import_text"),

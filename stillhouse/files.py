@@ -34,12 +34,13 @@ def write_json(path: Path, value: Any) -> None:
     write_lines(path, [json.dumps(value, indent=2, ensure_ascii=False)])
 
 
-def write_if_changed(path: Path, text: str) -> None:
+def write_if_changed(path: Path, content: str | bytes) -> None:
     """Leaves the date of an equal file alone, and never shows a reader half a file."""
-    if not path.is_file() or path.read_bytes() != text.encode():
+    data = content.encode() if isinstance(content, str) else content
+    if not path.is_file() or path.read_bytes() != data:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{path.name}.{os.getpid()}")
-        partial.write_bytes(text.encode())
+        partial.write_bytes(data)
         partial.replace(path)
 
 

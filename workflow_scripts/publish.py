@@ -16,6 +16,8 @@ def publish(plan: Plan, path: str, out: Path) -> None:
     folder.mkdir()
     copy_files(plan.folder(step), folder)
     (folder / FINGERPRINTS).unlink(missing_ok=True)
+    if path in plan.tuned:
+        copy_files(plan.folder(plan.tuned[path]), folder)
     if path.startswith("models/"):
         np.save(folder / FINGERPRINTS, read_fingerprints(map(plan.folder, learned_from([step]))))
         write_sources(folder, sources_of(plan, step))

@@ -1,7 +1,6 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from stillhouse.backends.protocol import Options
 from stillhouse.files import read_lines
 from stillhouse.plan.steps import Translate
 from stillhouse.running.job import Job
@@ -17,9 +16,5 @@ def translate(job: Job[Translate]) -> None:
     )
     if step.perturbation:
         lines = (p.source for p in perturbed(step.perturbation, list(lines), step.languages[0]))
-    options = Options(
-        step.search, step.variations, step.languages, step.domain, True, job.device, job.threads
-    )
-    translate_file(
-        [job.folder(model) for model in step.models], options, lines, job.out, bool(step.raw)
-    )
+    models = [job.folder(model) for model in step.models]
+    translate_file(models, job.options(step), lines, job.out, bool(step.raw))

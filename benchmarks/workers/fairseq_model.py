@@ -6,7 +6,7 @@ from fairseq import options, tasks
 from fairseq.data import Dictionary
 from torch import Tensor, nn
 
-from benchmarks.workers.fairseq_train import model_options
+from benchmarks.jobs import fairseq_options
 from stillhouse.model.sequences import PAD, START
 from stillhouse.model.settings import Variation
 from stillhouse.model.transformer import Layer, Transformer, sinusoids
@@ -16,7 +16,7 @@ Weights = dict[str, Tensor]
 
 def convert(ours: Transformer, variation: Variation, dictionary: Dictionary) -> nn.Module:
     parser = options.get_training_parser()
-    arguments = options.parse_args_and_arch(parser, ["unused", *model_options(ours.architecture)])
+    arguments = options.parse_args_and_arch(parser, ["unused", *fairseq_options(ours.architecture)])
     model = tasks.translation.TranslationTask(arguments, dictionary, dictionary).build_model(
         arguments
     )

@@ -6,18 +6,8 @@ from typing import Any
 from fairseq.trainer import Trainer
 from fairseq_cli.train import cli_main
 
-from benchmarks.jobs import LABEL_SMOOTHING, SEED, TrainJob
+from benchmarks.jobs import LABEL_SMOOTHING, SEED, TrainJob, fairseq_options
 from benchmarks.turns import TrainingLaps, Turns
-from stillhouse.model.settings import Architecture
-
-
-def model_options(shape: Architecture) -> list[str]:
-    options = "--arch transformer --share-all-embeddings"
-    for stack, layers in ("encoder", shape.encoder_layers), ("decoder", shape.decoder_layers):
-        options += f" --{stack}-layers {layers} --{stack}-embed-dim {shape.width}"
-        options += f" --{stack}-ffn-embed-dim {shape.feed_forward} --{stack}-normalize-before"
-        options += f" --{stack}-attention-heads {shape.heads}"
-    return options.split()
 
 
 def main(turns: Turns) -> None:
@@ -43,7 +33,7 @@ def main(turns: Turns) -> None:
     saving = ["--save-dir", str(job.out)] if job.out else ["--no-save"]
     sys.argv[1:] = [
         str(job.corpus.folder),
-        *model_options(job.architecture),
+        *fairseq_options(job.architecture),
         *options.split(),
         *saving,
     ]

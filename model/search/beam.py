@@ -11,7 +11,7 @@ from torch.nn import functional
 from ..sequences import END, PAD, START
 from ..settings import Search
 from .hypothesis import Hypothesis, length_limit, length_penalty
-from .incremental import Ensemble
+from .incremental import Cache, Ensemble
 from .inference_weights import BLOCKS
 
 # How many probabilities are worked on at once. On a CPU they should stay in its cache.
@@ -50,10 +50,8 @@ class BeamSearch:
 
     @torch.inference_mode()
     def __call__(self, sources: Sequence[Sequence[int]], n_best: int) -> list[list[Hypothesis]]:
-        longest = max(map(len, sources))
-        steps, slots = length_limit(longest) + 1, likely_steps(longest) * self.settings.beam
-        caches = [group.start(sources, steps, slots) for group in self.ensemble.groups]
-        beams = self._start(sources, n_best)
+        steps = length_limit(max(map(len, sources))) + 1
+        caches, beams = self._encode(sources, steps), self._start(sources, n_best)
         results: dict[int, list[Hypothesis]] = {}
         for step in range(steps):
             states = self.ensemble.step(caches, beams.tokens[..., -1], step, beams.mask[:, None])
@@ -72,6 +70,10 @@ class BeamSearch:
                     cache.keep(count, holes, movers)
         results |= _hypotheses(beams, slice(None))
         return [results[place] for place in range(len(sources))]
+
+    def _encode(self, sources: Sequence[Sequence[int]], steps: int) -> list[Cache]:
+        slots = likely_steps(max(map(len, sources))) * self.settings.beam
+        return [group.start(sources, steps, slots) for group in self.ensemble.groups]
 
     def _start(self, sources: Sequence[Sequence[int]], n_best: int) -> Beams:
         """Each sentence starts with one beam."""
@@ -93,7 +95,7 @@ class BeamSearch:
         )
 
     def _advance(self, beams: Beams, states: list[Tensor], step: int) -> None:
-        endings, scores, parents, tokens = self._candidates(beams.scores, states)
+        endings, scores, parents, tokens = self._candidates(beams, states, step)
         scores.masked_fill_((beams.limit <= step)[:, None], -math.inf)
         tokens.masked_fill_(scores == -math.inf, PAD)  # a dead beam may hold an id past the last
         if step > 0:  # so no translation is empty
@@ -108,8 +110,11 @@ class BeamSearch:
         beams.scores = scores
         beams.done |= self._finished(beams, step)
 
-    def _candidates(self, scores: Tensor, states: list[Tensor]) -> list[Tensor]:
+    def _candidates(self, beams: Beams, states: list[Tensor], step: int) -> list[Tensor]:
         """Each beam's score if it ends now; and the best extensions' scores, parents and tokens."""
+        return self._extensions(beams.scores, states, self.settings.beam)
+
+    def _extensions(self, scores: Tensor, states: list[Tensor], width: int) -> list[Tensor]:
         members = max(state.shape[2] for state in states)
         per_sentence = scores.shape[1] * members * self.ensemble.padded_size
         size = 1 << max(_CHUNK[self.device.type] // per_sentence, 1).bit_length() - 1
@@ -122,7 +127,7 @@ class BeamSearch:
             base = base - totals.float().log().view_as(base)
             endings = base + _log(probabilities[:, END]).view_as(base)
             probabilities.index_fill_(1, self.closed, -1)
-            parts.append((endings, *best_extensions(probabilities, base, self.settings.beam)))
+            parts.append((endings, *best_extensions(probabilities, base, width)))
         return [torch.cat(part) for part in zip(*parts, strict=True)]
 
     def _record(self, beams: Beams, endings: Tensor, step: int) -> None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from ..settings import Search
 
+TOP_K = 10  # a sample takes each token from this many likeliest ones
+
 
 @dataclass(frozen=True)
 class Hypothesis:

@@ -47,6 +47,12 @@ class Cache:
         self.source, self.target = list(map(kept, self.source)), list(map(kept, self.target))
         self.source_mask = kept(self.source_mask)
 
+    def repeated(self, times: int) -> "Cache":
+        """With that many rows for each sentence."""
+        source = [keys.repeat_interleave(times, 0) for keys in self.source]
+        target = [keys.new_empty(len(keys) * times, *keys.shape[1:]) for keys in self.target]
+        return Cache(source, target, self.source_mask.repeat_interleave(times, 0), self.positions)
+
     def make_room(self, slots: int) -> None:
         if slots > self.target[0].shape[3]:
             for layer, old in enumerate(self.target):

@@ -1,4 +1,4 @@
-"""Greedy, beam and n-best search over any members: batching, threads and running out of memory."""
+"""Beam search or sampling over any members: batching, threads and running out of memory."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,12 +9,14 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ..equivalence import check_equivalence
 from ..runtime.devices import compute_dtype, describe, is_out_of_memory, keep_few_kernels
+from ..runtime.workers import MOST_WORKERS, WIDTH_FOR_THREADS
 from ..sequences import PAD, START, UNKNOWN
 from ..settings import Search
 from .beam import BeamSearch, likely_steps
 from .hypothesis import Hypothesis
 from .incremental import Ensemble, Member, forced_log_probabilities
 from .inference_weights import Hardware
+from .sampling import Sampling
 
 # A batch's most beams, and the bytes that its caches should fit in. Neither depends on the number
 # of threads or on free memory, so neither does any rounding.
@@ -24,11 +26,6 @@ _GPU_CACHE_SHARE = 0.25  # of all its memory: a step takes a GPU as long for few
 # Large ensembles go past those bytes, up to eight times, to keep this many beams in a batch:
 # with fewer, fetching weights and calling kernels cost more than the arithmetic.
 _FEWEST_ROWS = 100
-# More workers than this would queue for Python's lock.
-_MOST_WORKERS = 4
-# Products narrower than this gain nothing from being split over threads, and on a busy machine
-# lose a hundredfold while the threads wait for each other.
-_WIDTH_FOR_THREADS = 512
 
 Sources = Sequence[Sequence[int]]
 
@@ -57,9 +54,10 @@ class Searcher:
         for architecture in {member.model.architecture for member in members}:
             check_equivalence(architecture, "model/search/", forced_log_probabilities)
         ensemble = Ensemble(members, hardware)
-        self._beam_search = BeamSearch(ensemble, settings, [PAD, START, UNKNOWN, *banned])
+        kind = Sampling if settings.samples else BeamSearch
+        self._search = kind(ensemble, settings, [PAD, START, UNKNOWN, *banned])
         shapes = [member.model.architecture for member in members]
-        self._wide = max(shape.width for shape in shapes) >= _WIDTH_FOR_THREADS
+        self._wide = max(shape.width for shape in shapes) >= WIDTH_FOR_THREADS
         numbers = sum(2 * shape.decoder_layers * shape.width for shape in shapes)
         self._slots = _cache_bytes(self.device) // (numbers * hardware.attention_dtype.itemsize)
 
@@ -70,7 +68,10 @@ class Searcher:
     def search(
         self, sources: Sources, n_best: int = 1, batch_size: int | None = None
     ) -> list[list[Hypothesis]]:
-        """Up to `n_best` hypotheses for each source, best first. Sources have no END or tags."""
+        """Up to `n_best` hypotheses for each source, best first, or all its samples.
+
+        Sources have no END or tags.
+        """
         if not 1 <= n_best <= self.settings.beam:
             raise ValueError(f"n-best {n_best} must be from 1 to the beam, {self.settings.beam}")
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
@@ -85,12 +86,17 @@ class Searcher:
         start = 0
         while start < len(longest_first):
             size = batch_size or self._batch_size(len(longest_first[start]))
-            yield longest_first[start : start + size]
-            start += size
+            batch = longest_first[start : start + size]
+            if self.settings.samples:  # padding changes the rounding, and with it many a draw
+                batch = [ids for ids in batch if len(ids) == len(batch[0])]
+            yield batch
+            start += len(batch)
 
     def _batch_size(self, length: int) -> int:
-        beam = self.settings.beam
-        fitting = self._slots / (length + beam * likely_steps(length))
+        beam = self.settings.samples or self.settings.beam
+        fitting = self._slots / (
+            length * (self.settings.samples or 1) + beam * likely_steps(length)
+        )
         size = max(fitting, min(_FEWEST_ROWS / beam, 8 * fitting), 1)
         return int(min(size, _ROWS[self.device.type] / beam))
 
@@ -103,7 +109,7 @@ class Searcher:
                 return list(map(search, batches))
         before = torch.get_num_threads()
         threads = self.threads or before
-        workers = max(min(threads, len(batches), _MOST_WORKERS), 1)
+        workers = max(min(threads, len(batches), MOST_WORKERS), 1)
         torch.set_num_threads(threads // workers if self._wide else 1)  # new threads inherit this
         try:
             # OpenMP's threads do not survive a fork, but a new thread starts its own.
@@ -116,7 +122,7 @@ class Searcher:
 
     def _search_within_memory(self, batch: Sources, n_best: int) -> list[list[Hypothesis]]:
         try:
-            return self._beam_search(batch, n_best)
+            return self._search(batch, n_best)
         except (RuntimeError, MemoryError) as error:
             if not is_out_of_memory(error):
                 raise

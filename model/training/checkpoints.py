@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,13 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path, fingerprint: str) -> N
         raise OSError(str(error)) from error
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def saved_settings(folder: Path) -> dict[str, Any]:
+    """Those of the checkpoint in the folder, if there is a whole one."""
+    with suppress(OSError, SafetensorError), safe_open(folder / FILE, "pt") as file:
+        return dict(json.loads((file.metadata() or {}).get("history", "{}")).get("settings", {}))
+    return {}
 
 
 def load_checkpoint(folder: Path, fingerprint: str) -> Checkpoint | None:

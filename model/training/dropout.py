@@ -1,5 +1,6 @@
 """Dropout whose masks follow from the seed and the batch's number, whoever computes the batch."""
 
+import copy
 import random
 
 import torch
@@ -18,7 +19,7 @@ class SeededDropout:
         self, rate: float, seed: int, largest: int, device: torch.device, dtype: torch.dtype
     ) -> None:
         self.rate, self.seed, self.device = rate, seed, device
-        self.random = random.Random(seed)
+        self.random, self.first_row = random.Random(seed), 0
         if rate and device.type == "cpu":
             noise = torch.rand(WINDOWS + largest, generator=torch.Generator().manual_seed(seed))
             self.mask = ((noise >= rate) / (1 - rate)).to(dtype)
@@ -28,9 +29,17 @@ class SeededDropout:
         if self.device.type == "cuda":
             torch.cuda.manual_seed(self.random.getrandbits(63))
 
+    def from_row(self, number: int, row: int) -> "SeededDropout":
+        """For a thread that has part of a batch: it gets those rows of the whole batch's masks."""
+        own = copy.copy(self)
+        own.random, own.first_row = random.Random(), row
+        own.start_batch(number)
+        return own
+
     def __call__(self, x: Tensor) -> Tensor:
         if not self.rate:
             return x
         if x.is_cuda:
             return functional.dropout(x, self.rate)
-        return x * self.mask.narrow(0, self.random.randrange(WINDOWS), x.numel()).view_as(x)
+        start = self.random.randrange(WINDOWS) + self.first_row * x.numel() // len(x)
+        return x * self.mask.narrow(0, start, x.numel()).view_as(x)

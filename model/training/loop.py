@@ -16,17 +16,24 @@ from torch import Tensor
 from ..permutation import check, draw, variations
 from ..runtime.devices import denormals_flushed, is_out_of_memory, tune_memory
 from ..runtime.distributed import Ranks
+from ..runtime.workers import shared_threads
 from ..settings import Architecture, Permutation, Training
 from ..transformer import Transformer
 from .batching import Batch, Batches, Pairs
-from .checkpoints import Checkpoint, fingerprint_of, load_checkpoint, save_checkpoint
+from .checkpoints import (
+    Checkpoint,
+    fingerprint_of,
+    load_checkpoint,
+    save_checkpoint,
+    saved_settings,
+)
 from .flat_weights import FlatWeights
 from .history import History, Loss, Validation, choose_updates, last_updates, out_of_patience
 from .initialisation import initial_model
 from .learner import Learner
 from .optimizers import learning_rate
 from .progress import Progress, Throughput
-from .resolved import ResolvedTraining, resolve
+from .resolved import ResolvedTraining, as_begun, resolve
 from .signals import StopSignals
 
 logger = logging.getLogger(__name__)
@@ -90,14 +97,19 @@ def train(
     if not any(mix) or not dev:
         raise ValueError("training needs at least one training pair and one dev pair")
     device = torch.device(session.device)
+    settings = as_begun(settings, saved_settings(session.state))
     settings, batches = resolve(settings, mix, seed, has_parent=parent is not None)
     held_out = Batches([dev], batches.batch_tokens, seed)
     fingerprint = fingerprint_of(
         f"{session.fingerprint} {seed}", architecture, settings, permutation
     )
-    with training_on(device, settings) as signals:
+    tokens = settings.passes * settings.batch_tokens
+    with (
+        training_on(device, settings) as signals,
+        shared_threads(device, architecture.width, tokens) as workers,
+    ):
         model = initial_model(architecture, sizes, seed, parent)
-        learner = Learner(model, settings, seed, batches.most_tokens, device)
+        learner = Learner(model, settings, seed, batches.most_tokens, device, workers, parent)
         history = Run(
             _InDrawnOrders(learner, permutation, seed),
             settings,
@@ -139,7 +151,7 @@ def _explaining_memory(settings: Training) -> Iterator[None]:
 
 
 class _InDrawnOrders:
-    """Gives each pass of an update its order of layers."""
+    """Gives each update its order of layers."""
 
     def __init__(self, learner: Learner, permutation: Permutation | None, seed: int) -> None:
         self.learner, self.weights = learner, learner.weights
@@ -149,9 +161,7 @@ class _InDrawnOrders:
         return self.learner.state()
 
     def accumulate(self, batches: Mapping[int, Batch], update: int) -> Tensor:
-        passes = len(self.learner.passes)
-        turns = range(passes * update, passes * (update + 1))
-        return self.learner.accumulate(batches, [draw(*self.orders, turn) for turn in turns])
+        return self.learner.accumulate(batches, draw(*self.orders, update))
 
     def step(self, update: int, tokens: int) -> None:
         self.learner.step(learning_rate(self.learner.settings, update), tokens)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -16,18 +16,27 @@ CHUNK_LOGITS = {"cpu": 1 << 22, "cuda": 1 << 27}
 ALIGNMENT = {"cpu": 1, "cuda": 64}
 
 
+class SoftTargets(NamedTuple):
+    """A teacher's output layer and what it reads, for the same labels."""
+
+    states: Tensor
+    embedding: Tensor
+    share: float  # of each target; the label has the rest
+
+
 def output_loss(
     passes: Sequence[Tensor],
     embedding: Tensor,
     labels: Tensor,
     smoothing: float,
     consistency: float | None = None,
+    soft: SoftTargets | None = None,
 ) -> Tensor:
     """The cross entropy of each pass's `states @ embedding.T`, summed over the labels that are not
     padding, and averaged over the passes.
 
     With `consistency`, each of two passes also learns the other's probabilities, at that weight.
-    This shows in the gradient alone, so that losses compare with and without it.
+    This and `soft` show in the gradient alone, so that losses compare with and without them.
 
     Products have the precision of the states; sums have that of `embedding`.
     """
@@ -35,7 +44,10 @@ def output_loss(
     states = torch.stack(list(passes), dim=-2).flatten(0, -2)  # a token's passes are neighbours
     labels = labels[..., None].expand(*labels.shape, len(passes)).flatten()
     learning = torch.is_grad_enabled()
-    loss = _OutputLoss.apply(states, embedding, labels, smoothing, consistency, learning)
+    if soft:
+        repeated = soft.states.flatten(0, -2)[:, None].expand(-1, len(passes), -1)
+        soft = soft._replace(states=repeated.flatten(0, 1))
+    loss = _OutputLoss.apply(states, embedding, labels, smoothing, consistency, soft, learning)
     return loss / len(passes)
 
 
@@ -53,10 +65,11 @@ class _OutputLoss(torch.autograd.Function):
         labels: Tensor,  # [tokens]
         smoothing: float,
         consistency: float | None,
+        soft: SoftTargets | None,
         learning: bool,
     ) -> Tensor:
         labels = labels[:, None]
-        real = labels != PAD
+        real, hard = labels != PAD, 1 - soft.share if soft else 1
         states = states * real
         size, weight = len(embedding), embedding.to(states.dtype)
         if padding := -size % ALIGNMENT[states.device.type]:
@@ -65,7 +78,7 @@ class _OutputLoss(torch.autograd.Function):
         label_probability = torch.empty_like(label_logit)
         if learning:
             states_gradient = torch.empty_like(states)
-            spread = states.sum(0, dtype=embedding.dtype) * (-smoothing / size)
+            spread = states.sum(0, dtype=embedding.dtype) * (-hard * smoothing / size)
             embedding_gradient = spread.expand_as(embedding).clone()
 
         rows = max(64, CHUNK_LOGITS[states.device.type] // len(weight) // 64 * 64)
@@ -83,13 +96,16 @@ class _OutputLoss(torch.autograd.Function):
                     gap = logit_gradients[0::2] - logit_gradients[1::2]
                     logit_gradients[0::2].add_(gap, alpha=consistency)
                     logit_gradients[1::2].sub_(gap, alpha=consistency)
-                logit_gradients[at_label] -= 1 - smoothing
+                if soft:
+                    taught = (soft.states[chunk] @ soft.embedding.T).softmax(1)
+                    logit_gradients[:, :size].sub_(taught, alpha=soft.share)
+                logit_gradients[at_label] -= hard * (1 - smoothing)
                 torch.mm(logit_gradients, weight, out=states_gradient[chunk])
                 embedding_gradient += (logit_gradients.T @ states[chunk])[:size]
 
         mean_embedding = embedding.new_full((size,), 1 / size) @ embedding
         if learning:
-            states_gradient.sub_(mean_embedding.to(states.dtype), alpha=smoothing).mul_(real)
+            states_gradient.sub_(mean_embedding.to(states.dtype), alpha=hard * smoothing).mul_(real)
             context.save_for_backward(states_gradient, embedding_gradient)
         # The floor caps a token's reported loss at 87. Its gradient is exact regardless.
         negative_log_likelihood = (
@@ -101,4 +117,4 @@ class _OutputLoss(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, scale: Tensor) -> tuple[Tensor | None, ...]:
         states_gradient, embedding_gradient = context.saved_tensors
-        return states_gradient * scale, embedding_gradient * scale, None, None, None, None
+        return states_gradient * scale, embedding_gradient * scale, *[None] * 5

@@ -4,11 +4,13 @@ torch.optim's classes step through matrices one by one, and take seconds to impo
 """
 
 import math
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
+from ..runtime.workers import ALONE, Workers
 from .flat_weights import FlatWeights
 from .resolved import ResolvedTraining
 
@@ -17,7 +19,9 @@ ADAM_WARMUP, ADAM_WARMUP_SHARE = 4000, 0.2  # updates, and the most of a short r
 MUON_MOMENTUM = 0.95
 MUON_ADAM_SHARE = 0.5  # of Muon's rate, for the embeddings, biases and norms that Adam trains
 MUON_WARMUP, MUON_DECAY = 0.08, 0.7  # shares of the run
-NEWTON_SCHULZ_STEPS, NEWTON_SCHULZ = 5, (3.4445, -4.7750, 2.0315)
+# Each step's odd quintic is the closest to 1 on the singular values that the step before leaves,
+# starting from 0.02 to 1.02 (Amsel et al., "The Polar Express").
+NEWTON_SCHULZ = (7.5738, -20.8914, 14.7576), (3.2065, -2.3608, 0.4805), (2.2230, -1.5776, 0.3975)
 
 
 def learning_rate(settings: ResolvedTraining, update: int) -> float:
@@ -36,10 +40,13 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     """Moves the singular values of each of [matrices, rows, columns] close to 1."""
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalise(matrices.mT.contiguous()).mT
-    a, b, c = NEWTON_SCHULZ
-    x = matrices / torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True).clamp(min=1e-7)
-    for _ in range(NEWTON_SCHULZ_STEPS):
+    x = matrices
+    for step, (a, b, c) in enumerate(NEWTON_SCHULZ):
         gram = x @ x.mT
+        if not step:
+            # The Gram matrix's row sums bound the singular values far more tightly than a norm.
+            scales = gram.abs().sum(2, keepdim=True).clamp(min=1e-30).rsqrt()
+            x, gram = x * scales, gram * scales * scales.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
     return x
 
@@ -48,8 +55,13 @@ class Optimizer:
     """AdamW, from which Muon may take over the layers' matrices."""
 
     def __init__(
-        self, weights: FlatWeights, settings: ResolvedTraining, dtype: torch.dtype
+        self,
+        weights: FlatWeights,
+        settings: ResolvedTraining,
+        dtype: torch.dtype,
+        workers: Workers = ALONE,
     ) -> None:
+        self.workers = workers
         self.weights, self.dtype, self.clip_norm = weights, dtype, settings.clip_norm
         self.muon = settings.optimizer == "muon"
         self.decay = settings.weight_decay
@@ -68,14 +80,18 @@ class Optimizer:
             tokens = tokens.maximum(gradient.dot(gradient).sqrt() / self.clip_norm)
         gradient.mul_(1 / tokens)
         if self.muon:
-            self._step_muon(rate)
+            self.workers.each(partial(self._step_muon, rate))
             self._step_adam(rate * MUON_ADAM_SHARE, decay=0.0)
         else:
             self._step_adam(rate, self.decay)
 
-    def _step_muon(self, rate: Tensor) -> None:
+    def _step_muon(self, rate: Tensor, worker: int) -> None:
         vectors = self.weights.values, self.weights.gradient, self.momentum
-        for values, gradient, momentum in zip(*map(self.weights.matrices, vectors), strict=True):
+        count = self.workers.count
+        for turn, batch in enumerate(zip(*map(self.weights.matrices, vectors), strict=True)):
+            values, gradient, momentum = (
+                x.tensor_split(count)[worker - turn % count] for x in batch
+            )
             momentum.lerp_(gradient, 1 - MUON_MOMENTUM)
             direction = orthogonalise(gradient.lerp_(momentum, MUON_MOMENTUM).to(self.dtype))
             stretch = math.sqrt(max(1, values.shape[1] / values.shape[2]))

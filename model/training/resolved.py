@@ -1,9 +1,11 @@
-"""The training settings that follow the corpus's size, where the user has not set them."""
+"""The unset training settings, which follow the corpus's size and the run's length."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
+
+import numpy as np
 
 from ..settings import Training
 from .batching import Batches, Pairs
@@ -25,6 +27,7 @@ SIZES = (
     Size(math.inf, 4096, 0.1, 10, 0.004),
 )
 FEWEST_UPDATES = 1500
+EPOCHS_WITHOUT_DROPOUT = 3  # too few to overfit
 # Muon's weight decay is this over the updates in an epoch, within these bounds. At the default
 # rate, a weight then fades in a few epochs, whatever their length.
 DECAY_PER_EPOCH, LEAST_DECAY, MOST_DECAY = 40, 0.05, 0.5
@@ -41,6 +44,14 @@ class ResolvedTraining(Training):
     dropout: float = field()
 
 
+def as_begun(settings: Training, saved: Mapping[str, Any]) -> Training:
+    """A training ends with the defaults that it began with, though an upgrade has changed them."""
+    names = ["learning_rate", "weight_decay", "batch_tokens", "dropout"]
+    names += [] if settings.epochs else ["updates"]
+    unset = [name for name in names if getattr(settings, name) is None and name in saved]
+    return replace(settings, **{name: saved[name] for name in unset})
+
+
 def resolve(
     settings: Training, mix: Sequence[Pairs], seed: int, has_parent: bool
 ) -> tuple[ResolvedTraining, Batches]:
@@ -49,6 +60,11 @@ def resolve(
     size = next(size for size in SIZES if tokens < size.below)
     batch_tokens = settings.batch_tokens or size.batch_tokens
     batches = Batches(mix, batch_tokens, seed)
+    while settings.epochs and not settings.batch_tokens and batch_tokens > SIZES[0].batch_tokens:
+        if settings.epochs * len(batches) >= FEWEST_UPDATES * settings.accumulate:
+            break
+        batch_tokens //= 2
+        batches = Batches(mix, batch_tokens, seed)
     per_epoch = len(batches) / settings.accumulate
     if settings.epochs:
         updates = min(math.ceil(settings.epochs * per_epoch), settings.updates or math.inf)
@@ -56,13 +72,21 @@ def resolve(
         # A two-way epoch is twice as long, and a parent has had its share.
         halved = has_parent or any(part.backward for part in mix)
         epochs = size.epochs / 2 if halved else size.epochs
-        updates = settings.updates or max(math.ceil(epochs * per_epoch), FEWEST_UPDATES)
+        usual = max(epochs * per_epoch, FEWEST_UPDATES)
+        updates = settings.updates or math.ceil(usual * (settings.length or 1))
     decay = round(min(max(DECAY_PER_EPOCH / per_epoch, LEAST_DECAY), MOST_DECAY), 2)
-    defaults = {"dropout": size.dropout, "weight_decay": 0.0, "learning_rate": ADAM_RATE}
+    dropout = size.dropout
+    if not has_parent and not settings.consistency:
+        seen = updates / per_epoch * (1 + any(part.backward for part in mix))
+        dropout = round(
+            float(np.interp(seen, (EPOCHS_WITHOUT_DROPOUT, size.epochs), (0, dropout))), 2
+        )
+    defaults = {"dropout": dropout, "weight_decay": 0.0, "learning_rate": ADAM_RATE}
     if settings.optimizer == "muon":
-        rate = size.rate_after_parent if has_parent else MUON_RATE
+        haste = min(max(math.sqrt(FEWEST_UPDATES / updates), 1), 2)  # a short run takes long steps
+        rate = size.rate_after_parent if has_parent else round(MUON_RATE * haste, 4)
         defaults |= {"weight_decay": decay, "learning_rate": rate}
     unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
-    length = {"epochs": None, "updates": int(updates), "batch_tokens": batch_tokens}
+    length = {"epochs": None, "length": None, "updates": int(updates), "batch_tokens": batch_tokens}
     values: dict[str, Any] = asdict(settings) | unset | length
     return ResolvedTraining(**values), batches

@@ -23,9 +23,12 @@ set-resources:
   train:
     mem_mb: 8000
     runtime: 240 # minutes
-    # Where the cluster takes only --gres, add these two lines here and under `translate`:
+    # Where the cluster takes only --gres, add these two lines here and under `translate` and `tune`:
     # gres: "gpu:1"
     # gpu: 0
   translate:
+    mem_mb: 8000
+    runtime: 120
+  tune:
     mem_mb: 8000
     runtime: 120

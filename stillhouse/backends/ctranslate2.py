@@ -3,7 +3,9 @@
 import ctypes
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from weakref import WeakSet
 
@@ -12,14 +14,16 @@ import ctranslate2
 from stillhouse.backends.ensemble import open_ensemble
 from stillhouse.backends.folder import SETTINGS, damaged
 from stillhouse.backends.protocol import Backend, Options
+from stillhouse.backends.shortlist import SHORTLIST
 from stillhouse.backends.subwords import SubwordBackend
 from stillhouse.errors import UserError
 from stillhouse.model.runtime.processor import processor_name, usable_cores
-from stillhouse.model.search.hypothesis import Hypothesis, length_limit, length_penalty
+from stillhouse.model.search.hypothesis import TOP_K, Hypothesis, length_limit, length_penalty
 from stillhouse.model.sequences import END
 from stillhouse.model.settings import Search
 
 _GPU_ROWS = 2048
+_SAMPLING_BYTES = 2**31  # of the copies of a model that sample side by side
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ def load(folders: Sequence[Path], options: Options) -> Backend:
     (member,) = open_ensemble(folders, options)
     assert member.settings.export
     symbols = member.vocabulary.source.symbols, member.vocabulary.target.symbols
-    shortlist = member.settings.export.shortlist
+    shortlist = SHORTLIST in member.settings.checksums
     export = StoredExport(member.folder, SETTINGS, *symbols, member.tags, shortlist=shortlist)
     searcher = ExportSearcher(export, options.search, options.device, options.threads)
     return SubwordBackend(searcher, [member], options)
@@ -59,20 +63,27 @@ class ExportSearcher:
         self._stored = (self._path / export.settings_file).read_bytes()
         # Several batches with a thread each beat one batch with many threads.
         self._workers = threads or usable_cores() if self._device == "cpu" else 1
-        self._model: ctranslate2.Translator | None = self._load()
+        self._files: dict[str, bytes] | None = None
+        if settings.samples:
+            _seed_new_threads()
+            self._files = {f.name: f.read_bytes() for f in self._path.iterdir() if f.is_file()}
+            fitting = _SAMPLING_BYTES // sum(map(len, self._files.values()))
+            self._workers = min(self._workers, max(fitting, 1))
+        self._model: ctranslate2.Translator | None = None if self._files else self._load()
         _searchers.add(self)
 
     def _load(self) -> ctranslate2.Translator:
         folder, settings = self._export.folder, self._path / self._export.settings_file
-        if not settings.is_file() or settings.read_bytes() != self._stored:
+        if not self._files and (not settings.is_file() or settings.read_bytes() != self._stored):
             raise UserError(f"{folder} has been replaced since it was loaded. Load it again.")
         try:
             return ctranslate2.Translator(
                 str(self._path),
                 self._device,
                 device_index=self._index,
-                inter_threads=self._workers,
+                inter_threads=1 if self._files else self._workers,
                 intra_threads=1,
+                files=self._files and dict(self._files),
             )
         except (RuntimeError, ValueError) as error:
             if self._device == "cuda":
@@ -91,40 +102,61 @@ class ExportSearcher:
     def search(
         self, sources: Sequence[Sequence[int]], n_best: int = 1, batch_size: int | None = None
     ) -> list[list[Hypothesis]]:
-        if self._model is None:
-            self._model = self._load()
-        beam, power = self.settings.beam, self.settings.length_penalty == "power"
-        order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
-        export, pending = self._export, []
-        size = batch_size or max((export.rows if self._device == "cpu" else _GPU_ROWS) // beam, 1)
-        forced = [export.target_symbols[id_] for id_ in export.forced]
-        for start in range(0, len(order), size):
-            batch = [sources[index] for index in order[start : start + size]]
-            pending += self._model.translate_batch(
-                [[export.source_symbols[id_] for id_ in (*export.tags, *ids)] for ids in batch],
-                [forced] * len(batch) if forced else None,
-                asynchronous=True,
-                beam_size=beam,
-                # CTranslate2 has the power penalty only. For another, all that ended are ranked.
-                num_hypotheses=n_best if power else beam,
-                length_penalty=self.settings.alpha,
-                max_decoding_length=min(length_limit(len(batch[0])), export.longest)
-                + len(forced)
-                + 1,
-                use_vmap=export.shortlist,
-                return_scores=True,
-                return_end_token=True,
-            )
         try:
-            results = {index: each.result() for index, each in zip(order, pending, strict=True)}
+            if self.settings.samples:
+                with ThreadPoolExecutor(self._workers) as pool:
+                    results, n_best = list(pool.map(self._sample, sources)), self.settings.samples
+            else:
+                results = self._beam_search(sources, n_best, batch_size)
         except RuntimeError as error:
             if self._device == "cuda":
                 raise _gpu_error(error) from None
             raise
         return [
-            self._ranked(results[index], length_limit(len(source)))[:n_best]
-            for index, source in enumerate(sources)
+            self._ranked(result, length_limit(len(source)))[:n_best]
+            for result, source in zip(results, sources, strict=True)
         ]
+
+    def _beam_search(
+        self, sources: Sequence[Sequence[int]], n_best: int, batch_size: int | None
+    ) -> list[ctranslate2.TranslationResult]:
+        if self._model is None:
+            self._model = self._load()
+        beam, pending = self.settings.beam, []
+        # CTranslate2 has the power penalty only. For another, all that ended are ranked.
+        wanted = n_best if self.settings.length_penalty == "power" else beam
+        order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
+        rows = self._export.rows if self._device == "cpu" else _GPU_ROWS
+        size = batch_size or max(rows // beam, 1)
+        for start in range(0, len(order), size):
+            batch = [sources[index] for index in order[start : start + size]]
+            pending += self._submit(self._model, batch, beam_size=beam, num_hypotheses=wanted)
+        results = {index: each.result() for index, each in zip(order, pending, strict=True)}
+        return [results[index] for index in range(len(sources))]
+
+    def _sample(self, source: Sequence[int]) -> ctranslate2.TranslationResult:
+        """CTranslate2 has a random generator for each thread. With a model, and so a thread, of its
+        own, a sentence gets the same samples wherever it stands."""
+        model, samples = self._load(), self.settings.samples
+        options = {"beam_size": 1, "num_hypotheses": samples, "sampling_topk": TOP_K}
+        return self._submit(model, [source], **options)[0].result()
+
+    def _submit(
+        self, model: ctranslate2.Translator, batch: Sequence[Sequence[int]], **options: int | None
+    ) -> list[ctranslate2.AsyncTranslationResult]:
+        export = self._export
+        forced = [export.target_symbols[id_] for id_ in export.forced]
+        return model.translate_batch(
+            [[export.source_symbols[id_] for id_ in (*export.tags, *ids)] for ids in batch],
+            [forced] * len(batch) if forced else None,
+            asynchronous=True,
+            length_penalty=self.settings.alpha,
+            max_decoding_length=min(length_limit(len(batch[0])), export.longest) + len(forced) + 1,
+            use_vmap=export.shortlist,
+            return_scores=True,
+            return_end_token=True,
+            **options,
+        )
 
     def _ranked(self, result: ctranslate2.TranslationResult, limit: int) -> list[Hypothesis]:
         hypotheses, first, end = [], len(self._export.forced), self._export.end
@@ -134,6 +166,12 @@ class ExportSearcher:
             ids = [id_ for id_ in chosen if id_ != end]
             hypotheses.append(Hypothesis(ids, total / length_penalty(len(symbols), self.settings)))
         return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
+
+
+@cache
+def _seed_new_threads() -> None:
+    """Only once: a later call would also reseed the threads that are sampling."""
+    ctranslate2.set_random_seed(1)
 
 
 def _gpu_error(error: Exception) -> UserError:

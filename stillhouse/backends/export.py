@@ -15,7 +15,7 @@ from stillhouse.backends.folder import Exported, Quantization, complete_folder
 from stillhouse.backends.native import load_model
 from stillhouse.backends.pretrained.hub import check_installed, locate
 from stillhouse.backends.pretrained.record import is_pretrained
-from stillhouse.backends.shortlist import write_shortlist
+from stillhouse.backends.shortlist import SHORTLIST, write_fixed_shortlist, write_shortlist
 from stillhouse.errors import UserError, error_context
 from stillhouse.model.equivalence import SIZE, SOURCE, TARGET, check_equivalence
 from stillhouse.model.permutation import natural_order
@@ -52,7 +52,10 @@ def export_model(
     spec.decoder.projection.bias[[PAD, START, UNKNOWN, *vocabulary.tag_ids()]] = _NEVER
     _save(spec, out, quantization)
     if shortlist:
-        write_shortlist(out / "vmap.txt", *shortlist, vocabulary)
+        write_shortlist(out / SHORTLIST, *shortlist, vocabulary)
+    else:
+        targets = {direction.languages[1] for direction in settings.directions}
+        write_fixed_shortlist(out / SHORTLIST, targets, vocabulary)
     exported = Exported(
         variation=order,
         quantization=quantization,

@@ -8,9 +8,32 @@ from stillhouse.files import write_lines
 from stillhouse.model.sequences import Sequences
 from stillhouse.text.vocabulary import Vocabulary
 
+SHORTLIST = "vmap.txt"
+_SHORT, _LEAST_SAVING = 2, 0.1  # characters, and a share of the vocabulary
 ALWAYS = 300  # the most frequent target subwords are open to every sentence
 PER_SOURCE = 20
 MOST_EXAMPLES = 2000  # for each source subword, which bounds the time on a large corpus
+
+
+def write_fixed_shortlist(path: Path, targets: set[str], vocabulary: Vocabulary) -> None:
+    """One list for all sentences: it lacks the subwords that only other languages' words have.
+
+    A list for each source would be joined over the batch, so that neighbours change a translation.
+    """
+
+    def subwords(languages: set[str]) -> set[int]:
+        words = (word for language in languages for word in vocabulary.words[language])
+        forms = {form for word in words for form in (word, word.lower(), word.capitalize())}
+        return set(vocabulary.target.encode(forms))
+
+    if not targets <= vocabulary.words.keys():
+        return
+    symbols = vocabulary.target.symbols
+    foreign = subwords(vocabulary.words.keys() - targets) - subwords(targets)
+    # The shortest ones stay, to spell names with.
+    closed = {id_ for id_ in foreign if len("".join(vocabulary.target.decode([id_]))) > _SHORT}
+    if len(closed) > _LEAST_SAVING * len(symbols):
+        write_lines(path, ["\t" + " ".join(s for n, s in enumerate(symbols) if n not in closed)])
 
 
 def write_shortlist(

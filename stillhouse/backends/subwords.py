@@ -1,6 +1,6 @@
 """Moses and BPE around a search over ids: what model folders and their exports share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -11,6 +11,7 @@ from stillhouse.backends.ensemble import MemberModel
 from stillhouse.backends.protocol import Description, Options, Translation
 from stillhouse.corpora.lines import sentence
 from stillhouse.errors import error_context
+from stillhouse.evaluation.consensus import expected_chrf
 from stillhouse.model.search.hypothesis import Hypothesis
 from stillhouse.text.languages import uses_spaces
 from stillhouse.text.lexicon import SubwordLexicon
@@ -26,7 +27,8 @@ class IdSearcher(Protocol):
 
     def search(
         self, sources: Sequence[Sequence[int]], n_best: int, batch_size: int | None
-    ) -> list[list[Hypothesis]]: ...
+    ) -> list[list[Hypothesis]]:
+        """For each source its best hypotheses or, if the search has `samples`, all of those."""
 
 
 @dataclass
@@ -85,8 +87,21 @@ def translate_segments(
     cut = [segments(text, spelling.encode, spelling.limit) for text in texts]
     sources = [segment for text in cut for segment in text]
     with error_context():
-        found = iter(searcher.search(sources, n_best, options.batch_size))
+        found: Iterator[list[Hypothesis]] = iter(
+            searcher.search(sources, n_best, options.batch_size)
+        )
+    if options.search.samples:
+        found = (_by_consensus(samples, spelling)[:n_best] for samples in found)
     return [_joined(list(islice(found, len(text))), spelling) for text in cut]
+
+
+def _by_consensus(samples: list[Hypothesis], spelling: Spelling) -> list[Hypothesis]:
+    """The distinct samples, from the least Bayes risk to the most."""
+    texts = [spelling.detokenise(spelling.decode(each.ids)) for each in samples]
+    ranked: dict[str, Hypothesis] = {}
+    for place in (-expected_chrf(texts)).argsort(kind="stable"):
+        ranked.setdefault(texts[place], samples[place])
+    return list(ranked.values())
 
 
 def _joined(by_segment: list[list[Hypothesis]], spelling: Spelling) -> list[Translation]:

@@ -13,11 +13,29 @@ ConfigName = Annotated[str, typer.Argument(help="A config file or a recipe's nam
 
 
 def check(config: ConfigName) -> None:
-    """Validate a config and its local data, and print what would be trained."""
+    """Validate a config and its local data, and print what it would train, and at what cost."""
     from stillhouse.report.overview import print_overview
 
     folder = open_experiment(config)
     print_overview(folder.plan, folder.store.is_finished)
+    if folder.steps_to_do():
+        print(_cost(folder))
+
+
+def _cost(folder: "OutputFolder") -> str:
+    from stillhouse.model.runtime.processor import usable_cores
+    from stillhouse.report.progress import duration, megabytes
+    from stillhouse.training.estimate import estimate
+    from stillhouse.training.sizes import NotDownloaded
+
+    try:
+        cost = estimate(folder.plan, folder.steps_to_do())
+    except NotDownloaded as corpus:
+        return f"Time and disk space can be estimated once `{corpus}` has been downloaded."
+    return (
+        f"That takes about {duration(cost.seconds)} on this machine's {usable_cores()} cores, "
+        f"without a GPU, and {megabytes(cost.bytes)} on disk."
+    )
 
 
 def open_experiment(name: str, output: str | None = None) -> "OutputFolder":

@@ -34,6 +34,7 @@ def export(
     from stillhouse.backends.export import check_vacant, export_model
     from stillhouse.backends.folder import open_folder
     from stillhouse.backends.pretrained.record import is_pretrained
+    from stillhouse.backends.stored_search import SEARCH, read_search, write_search
     from stillhouse.files import staged_folder
     from stillhouse.report.card.sources import SOURCES, read_sources
     from stillhouse.report.card.writing import dev_bleu_of, write_card
@@ -52,6 +53,8 @@ def export(
         export_model(
             model, staging, variation=variation, quantization=quantization, shortlist=encoded
         )
+        if (model / SEARCH).is_file():
+            write_search(staging, read_search(model))
         sources = read_sources(model if (model / SOURCES).is_file() else staging)
         write_card(staging, sources, dev_bleu=dev_bleu_of(model))
     typer.echo(f"Exported {model} to {out}", err=True)

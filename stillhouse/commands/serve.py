@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from stillhouse.commands.translate import Beam, Samples
 from stillhouse.errors import UserError, needs
-from stillhouse.model.settings import Search
 
 
 def serve(
@@ -28,7 +28,8 @@ def serve(
     glossary: Annotated[
         str | None, typer.Option(metavar="FILE", help="Terms to translate as given.")
     ] = None,
-    beam: Annotated[int, typer.Option(help="Beam size; 1 is greedy search.")] = Search.beam,
+    beam: Beam = None,
+    samples: Samples = None,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     threads: Annotated[int | None, typer.Option(min=1, help="Unset, all cores.")] = None,
 ) -> None:
@@ -43,7 +44,12 @@ def serve(
     with listen(host, port) as listener:
         origins = Origins(listener.getsockname()[0], allow_origin or ())
         load = partial(
-            Translator.load, glossary=glossary, beam=beam, device=device, threads=threads
+            Translator.load,
+            glossary=glossary,
+            beam=beam,
+            samples=samples,
+            device=device,
+            threads=threads,
         )
         batchers = load_models(models, load, languages)
         if glossary and len(batchers) > 1:

@@ -7,7 +7,14 @@ from typing import Annotated, Literal
 import typer
 
 from stillhouse.errors import UserError
-from stillhouse.model.settings import Search
+
+Beam = Annotated[
+    int | None,
+    typer.Option(help="Beam size; 1 is greedy search. Unset, the model's stored decoding, or 5."),
+]
+Samples = Annotated[
+    int | None, typer.Option(help="Minimum Bayes risk search over this many samples, such as 32.")
+]
 
 
 def translate(
@@ -24,7 +31,8 @@ def translate(
     raw: Annotated[
         bool, typer.Option("--raw", help="Give each line to the model as it is, unprotected.")
     ] = False,
-    beam: Annotated[int, typer.Option(help="Beam size; 1 is greedy search.")] = Search.beam,
+    beam: Beam = None,
+    samples: Samples = None,
     variations: Annotated[
         int, typer.Option(min=1, help="Variations of each model trained with layer permutation.")
     ] = 1,
@@ -40,14 +48,16 @@ def translate(
         str | None, typer.Option(help="For a model with domain tags: the corpus to write like.")
     ] = None,
     length_penalty: Annotated[
-        Literal["power", "gnmt"],
+        Literal["power", "gnmt"] | None,
         typer.Option(help="Divide scores by length^alpha, or by ((5 + length) / 6)^alpha."),
-    ] = Search.length_penalty,
-    alpha: Annotated[float, typer.Option(help="Higher favours longer output.")] = Search.alpha,
+    ] = None,
+    alpha: Annotated[
+        float | None, typer.Option(help="Higher favours longer output. Unset, the model's, or 1.")
+    ] = None,
     precision: Annotated[
-        Literal["auto", "float32"],
+        Literal["auto", "float32"] | None,
         typer.Option(help="`auto` multiplies in bf16 where the hardware has it."),
-    ] = Search.precision,
+    ] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     threads: Annotated[int | None, typer.Option(min=1, help="Unset, all cores.")] = None,
     batch_size: Annotated[
@@ -68,7 +78,7 @@ def translate(
     translator = Translator.load(
         *models, beam=beam, variations=variations, length_penalty=length_penalty, alpha=alpha,
         precision=precision, languages=languages, domain=domain, device=device, threads=threads,
-        batch_size=batch_size, glossary=glossary, raw=raw,
+        batch_size=batch_size, glossary=glossary, raw=raw, samples=samples,
     )  # fmt: skip
     if sys.stdin.isatty():
         typer.echo("Translating {} to {}. Ctrl-D ends.".format(*translator.languages), err=True)

@@ -49,6 +49,11 @@ class Decoding(Search):
     seeds: int = setting(1, "Join this many of a system's seeds in one ensemble.", ge=1)
     separately: bool = setting(False, "Score each variation alone, and report their mean.")
     raw: bool = setting(False, "Give the model each line as it is, and protect nothing in it.")
+    tune: bool = setting(
+        False,
+        "Choose `alpha`, or minimum Bayes risk search, on dev, by the system's "
+        "`training.select_by`. Its model folder and export store the choice.",
+    )
 
 
 DEFAULT_DECODINGS = {
@@ -123,8 +128,8 @@ class System(Settings):
     transfer: Literal["ft", "mxt", "mxft"] = "mxt"
     """With a helper: helper then data, both together, or helper then both."""
     oversample: bool | None = None
-    """Repeat the data to the helper's size. Unset, only if the data is distilled, and never in a
-    two-way stage."""
+    """Repeat the data to the helper's size. Unset, only for a student, and never in a two-way
+    stage."""
     domain_tags: bool = False
     """With a helper, start each source with a token that names its corpus. A child has the tags
     of its parent, and can get no others."""
@@ -144,7 +149,8 @@ class System(Settings):
     """Begin with a stage that also learns target to source: what differs there from `training`."""
     parent: str | None = None
     """A system or model folder to start from. It gives the vocabulary and the architecture, of
-    which `model` may lower the depth. `hf:NAME` is a pretrained model to fine-tune."""
+    which `model` may lower the depth, `width` and `feed_forward`. `hf:NAME` is a pretrained model
+    to fine-tune."""
     pretrained: Pretrained | None = None
     """How a pretrained `parent` or `folder` is prompted and fine-tuned."""
     folder: str | None = None
@@ -153,7 +159,8 @@ class System(Settings):
     """In place of training: systems or model folders that translate together."""
     outputs: dict[str, str] = Field(default_factory=dict)
     """In place of a model: files of translations made elsewhere, by set. A key is `test` or `dev`
-    for that set of `data`, or the name of another corpus for its test set."""
+    for that set of `data`, or the name of another corpus for its test set.
+    `dataset:NAME` is a published system's file that the data set provides."""
     best_of: str | None = None
     """In place of training: the teacher of whichever student of this grid is best on dev."""
     select_by: str | None = None
@@ -215,7 +222,7 @@ class System(Settings):
 def _passes_differ(stage: str, system: System) -> bool:
     """Also true where the stage has no second pass."""
     training: Training = getattr(system, stage)
-    return bool(system.permute) or training.dropout != 0 or not training.consistency
+    return training.dropout != 0 or not training.consistency
 
 
 # Settings that do something only beside another: when they do, and what they need.
@@ -237,9 +244,7 @@ CONDITIONAL: dict[str, tuple[Callable[[System], object], str]] = {
         ("seeds", "decodings", "test_sets", "score_on", "export"),
         (lambda system: not system.outputs, "a system with a model"),
     ),
-    **{
-        f"{stage}.consistency": (partial(_passes_differ, stage), "dropout or `permute`")
-        for stage in STAGES
-    },
+    **{f"{stage}.consistency": (partial(_passes_differ, stage), "dropout") for stage in STAGES},
+    **{f"{stage}.soft_targets": (lambda system: system.parent, "a `parent`") for stage in STAGES},
     "permute.set_size": (lambda s: s.permute and s.permute.order == "set", "`order: set`"),
 }

@@ -127,7 +127,8 @@ class Origin(Settings):
     monolingual: Language | None = None
     """The one of the two that it has text in. `train` is then plain text, a sentence a line."""
     dataset: (
-        Literal["generated", "multi30k", "alt", "iwslt14", "iwslt15", "iitb", "opus"] | None
+        Literal["generated", "multi30k", "alt", "americasnlp", "iwslt14", "iwslt15", "iitb", "opus"]
+        | None
     ) = None
     """A data set that Stillhouse knows."""
     name: str | None = None

@@ -52,7 +52,7 @@ def draw_sets(
             f"{_ONE_IN} pairs that pass cleaning and share no sentence, and the first file of "
             f"`train` has {len(pool)}. Add pairs there, or set {keys} to your own."
         )
-    size = min(len(pool) // _ONE_IN, _MOST_PAIRS)
+    size = drawn_size(len(pool))
     if learned is not None:
         pool = [pair for pair, seen in zip(pool, are_seen(pool, learned), strict=True) if not seen]
         if len(pool) // 2 < min(size, _ONE_IN):
@@ -67,6 +67,10 @@ def draw_sets(
         index = ("dev", "test").index(split)
         write_pairs(pool[index * size : (index + 1) * size], out, split, languages)
         log.info("Drew %s pairs for the %s set", f"{size:,}", split)
+
+
+def drawn_size(pairs: int) -> int:
+    return min(pairs // _ONE_IN, _MOST_PAIRS)
 
 
 def _shuffled(pairs: Iterable[Pair]) -> list[Pair]:

@@ -155,6 +155,9 @@ def _results(systems: Systems, point: Point) -> Iterator[Result]:
                     )
                     result = replace(result, teacher=teacher.id.name, choice=choice)
                 yield result
+                if whole.tuned and len(whole.models) == len(whole.variations) == 1:
+                    for kind in ("models", "exports"):
+                        systems.plan.tuned.setdefault(f"{kind}/{result.place}", whole.tuned)
                 if point.system.export and not joined and decoding.variations == 1:
                     export = _export(translations, point, seeds[0])
                     int8 = replace(whole, label=f"{whole.label}, int8", models=(export,))

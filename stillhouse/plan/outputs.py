@@ -103,6 +103,7 @@ def _published(plan: Plan, name: str, results: Sequence[Result]) -> Output:
     terms = {s.label: plan.config.corpora[s.label].terms for s in learned if isinstance(s, Clean)}
     scores = plan.scores(results)
     read = [step, *learned, *scores, *(each for score in scores for each in score.inputs)]
+    read += [plan.tuned[name]] if name in plan.tuned else []
     return Output(name, "publish", read, [terms, [result.test_set for result in results]])
 
 

@@ -6,11 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from stillhouse.backends.pretrained.record import Record
+from stillhouse.backends.stored_search import read_search
 from stillhouse.config.experiment import Config
 from stillhouse.config.tables import Table
 from stillhouse.evaluation.metrics import MEASURES, METRICS, STANDARD
 from stillhouse.evaluation.metrics.base import Measure, Metric
 from stillhouse.files import user_path
+from stillhouse.model.settings import Search
 from stillhouse.plan.steps import (
     Choose,
     Clean,
@@ -24,6 +26,7 @@ from stillhouse.plan.steps import (
     Tokenise,
     Train,
     Translate,
+    Tune,
 )
 
 # Beside a step's own files: what it was made from, and the empty output that Snakemake tracks.
@@ -97,6 +100,7 @@ class Plan:
     tables: dict[str, Table] = field(default_factory=dict)
     programs: dict[str, tuple[LocalFile, ...]] = field(default_factory=dict)  # by own metric
     published: dict[str, Model | Distil] = field(default_factory=dict)  # by path under the output
+    tuned: dict[str, Tune] = field(default_factory=dict)  # what those models store, by path
     pretrained: dict[str, Record] = field(default_factory=dict)  # by the key of its import
 
     @property
@@ -137,6 +141,10 @@ class Plan:
 
     def folder(self, step: Step) -> Path:
         return self.work / step.kind() / step.key
+
+    def search(self, step: Translate) -> Search:
+        """If it is chosen on dev, that must have been done."""
+        return read_search(self.folder(step.tuned)) if step.tuned else step.search
 
     def sides(self, step: "Read | Clean | Distil | Tokenise", split: str = "train") -> list[Path]:
         return [self.folder(step) / f"{split}.{language}" for language in step.languages]

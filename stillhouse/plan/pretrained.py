@@ -64,8 +64,9 @@ def _training(point: Point, key: str, given: Training, corpora: Corpora, is_t5: 
     """Two defaults are another's for a pretrained model, so what was really written counts."""
     if point.own.get(key, {}).get("optimizer") == "muon":
         raise point.error(f"{key}.optimizer", "a pretrained model is trained with `adam`.")
+    if point.own.get(key, {}).get("soft_targets"):
+        raise point.error(f"{key}.soft_targets", "a pretrained parent gives none. Leave it out.")
     written = merge_system(corpora.config.defaults, point.own).get(key, {})
     unsmoothed = is_t5 and "label_smoothing" not in written  # as T5 was pretrained
-    return replace(
-        given, optimizer="adam", label_smoothing=0.0 if unsmoothed else given.label_smoothing
-    )
+    smoothing = 0.0 if unsmoothed else given.label_smoothing
+    return replace(given, optimizer="adam", label_smoothing=smoothing, soft_targets=None)

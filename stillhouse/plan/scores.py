@@ -5,16 +5,18 @@ from dataclasses import replace
 
 from stillhouse.config.load import suggest
 from stillhouse.config.tables import Table
+from stillhouse.corpora.datasets import published_output
 from stillhouse.errors import UserError, error_context
 from stillhouse.evaluation.metrics import MEASURES
 from stillhouse.evaluation.metrics.command import programs
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Point
 from stillhouse.plan.plan import Plan, Result
-from stillhouse.plan.steps import ImportText, Score
+from stillhouse.plan.steps import Download, ImportText, LocalFile, Score
 from stillhouse.plan.tables import FIELDS, METRIC
 
 GIVEN = "given"  # the decoding of translations that were made elsewhere
+_OF_DATA_SET = "dataset:"
 _COLUMNS = ("hardware", "threads", "speed", "lines", "reference_length", "signatures", "loss")
 
 
@@ -54,5 +56,10 @@ def check_metrics(table: Table, plan: Plan) -> None:
 
 
 def _import(corpora: Corpora, corpus: str, split: str, path: str) -> ImportText:
-    file = corpora.metadata.file(path)
+    file: LocalFile | Download
+    if path.startswith(_OF_DATA_SET):
+        found = published_output(corpora.origins[corpus], split, path.removeprefix(_OF_DATA_SET))
+        file = Download(found.name, found.dataset, found.name, found.url, found.sha256)
+    else:
+        file = corpora.metadata.file(path)
     return ImportText(f"{corpus} {split} from {path}", file, corpora.sets[corpus], split)

@@ -45,6 +45,8 @@ def plan_stages(
     for number, stage in enumerate(stages, 1):
         before = next(iter(spec.models), None)
         assert spec.vocabulary and (before is None or isinstance(before, Train | Import))
+        if stage.training.soft_targets and number > 1:
+            raise point.error("training.soft_targets", "this needs one stage. Use `transfer: mxt`.")
         steps.append(
             Train(
                 stage_label(point, seed, number, len(stages)),
@@ -88,7 +90,8 @@ def transfer_stages(point: Point, parts: list[Part], corpora: Corpora) -> list[S
     dev = system.uses[0].corpus or ""
     if not helpers:
         return [Stage(system.training, [data], dev)]
-    is_student = any(use.distilled_by or use.translations for use in system.uses[:1])
+    first = system.uses[0]
+    is_student = bool(first.distilled_by or first.translations or system.training.soft_targets)
     oversample = is_student if system.oversample is None else system.oversample
     both = [replace(data, oversample=oversample), *helpers]
     if system.transfer == "mxt":

@@ -109,7 +109,8 @@ def _inherit(point: Point, parent: ModelSpec, uses: dict[str, Languages]) -> Sta
     for name, value in chosen.items():
         if not parent.architecture.allows(name, value):
             raise _unlike_parent(point, "model", name, getattr(parent.architecture, name))
-    architecture = replace(parent.architecture, **chosen)
+    with error_context(f"systems.{point.family}.model"):
+        architecture = replace(parent.architecture, **chosen)
     with error_context(f"systems.{point.family}.parent"):
         forward = tags.inherited_directions(uses, parent.directions, point.system.domain_tags)
     return Start(replace(parent, architecture=architecture), forward, {})
@@ -118,5 +119,5 @@ def _inherit(point: Point, parent: ModelSpec, uses: dict[str, Languages]) -> Sta
 def _unlike_parent(point: Point, key: str, name: str, value: object) -> Exception:
     has = f"leaves `{name}` unset" if value is None else f"has `{name}: {value}`"
     return point.error(
-        key, f"the parent {has}. Leave it out here: a child may only have fewer layers."
+        key, f"the parent {has}. Leave it out here: a child may only be shallower or narrower."
     )

@@ -207,6 +207,7 @@ class Train(Step):
     parent: "Train | Import | None"
     seed: int
     pretrained: Pretrained | None = None  # set if the parent is a pretrained model
+    version = 2
 
     @property
     def directions(self) -> tuple[Direction, ...]:
@@ -241,6 +242,7 @@ class Export(Step):
 
     model: "Train | Import | Choose"
     shortlist: tuple[Encode, ...]  # the pairs that a shortlist is learned from, if it has one
+    version = 2
 
 
 Model = Train | Import | Choose | Export
@@ -264,6 +266,7 @@ class Translate(Step):
     backward: Literal[True] | None = None  # translates the corpus's targets
     raw: Literal[True] | None = None  # gives the model each line as it is
     perturbation: str | None = None  # of the lines, for the robustness table
+    tuned: "Tune | None" = None  # its choice takes the place of `search`
     version = 2
 
     @property
@@ -272,10 +275,20 @@ class Translate(Step):
         return (target, source) if self.backward else (source, target)
 
 
+class Tune(Translate):
+    """In place of those files: `search.json`, the best search on dev, and `tuning.json`.
+
+    That is {lines, metrics, scores: {search: the mean of the metrics}}.
+    """
+
+    metrics: tuple[str, ...] = ()
+    version = 1
+
+
 class ImportText(Step):
     """`translations.txt`: a user's translations of a set, to be scored or as a reference."""
 
-    file: LocalFile
+    file: LocalFile | Download
     corpus: Read
     split: str
     models: ClassVar[tuple[Model, ...]] = ()

@@ -1,6 +1,7 @@
 """The step in which a system translates a set, with a decoding and some of its seeds."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
 
 from stillhouse.backends.pretrained.languages import choose_direction
 from stillhouse.config.load import suggest
@@ -10,7 +11,7 @@ from stillhouse.model.settings import Search
 from stillhouse.plan.corpora import Corpora
 from stillhouse.plan.grids import Point
 from stillhouse.plan.start import ModelSpec
-from stillhouse.plan.steps import Clean, Languages, Read, Translate
+from stillhouse.plan.steps import Clean, Languages, Read, Translate, Tune
 
 
 class Translations:
@@ -83,7 +84,7 @@ class Translations:
         source = self.corpora.clean(corpus) if split == "train" else self.corpora.sets[corpus]
         return Translate(
             f"{corpus} {split} with {point.id.name}, seed {'+'.join(map(str, seeds))}, "
-            f"beam {decoding.beam}",
+            f"{'tuned' if decoding.tune else decoding}",
             tuple(model for each in specs for model in each.models),
             narrow(decoding, Search),
             tuple(range(decoding.variations)),
@@ -92,4 +93,18 @@ class Translations:
             corpus if any(d.domain == corpus for d in directions) else None,
             backward=backward or None,
             raw=decoding.raw or None,
+            tuned=self._tuning(point, seeds, decoding, backward) if decoding.tune else None,
         )
+
+    def _tuning(
+        self, point: Point, seeds: Sequence[int], decoding: Decoding, backward: bool
+    ) -> Tune:
+        system = point.system
+        if not (system.data and system.data.corpus):
+            raise point.error("data", "a decoding with `tune` needs its dev set. Name a corpus.")
+        untuned = replace(decoding, tune=False)
+        dev = self.translation(point, seeds, untuned, system.data.corpus, "dev", backward)
+        # BLEU alone says little where it is low, and chrF alone gives much BLEU for a little gain.
+        by = system.training.select_by
+        metrics = ("bleu", "chrf") if by in ("auto", "loss") else (by,)
+        return Tune(**{f.name: getattr(dev, f.name) for f in fields(dev)}, metrics=metrics)

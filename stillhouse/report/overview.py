@@ -76,7 +76,8 @@ def _check_line_counts(plan: Plan) -> None:
     for step in (step for step in plan.steps.values() if isinstance(step, ImportText)):
         origin = step.corpus.origin
         parts = getattr(origin, step.split)
-        if parts and not any(is_url(str(part)) for part in parts):
+        local = parts and not any(is_url(str(part)) for part in parts)
+        if local and isinstance(step.file, LocalFile):
             count = sum(1 for part in parts for _ in read_pairs(part, origin))
             name = f"the {step.split} set of {step.corpus.label}"
             read_aligned(step.file.path, origin.encoding, count, name)

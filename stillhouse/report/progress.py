@@ -24,10 +24,13 @@ def progress_line(done: int, total: int, running: Iterable[Running], seconds: fl
 
 
 def time_left(seconds: float) -> str:
+    return f"about {duration(seconds)} of training left"
+
+
+def duration(seconds: float) -> str:
     minutes = max(round(seconds / 60), 1)
-    amount = f"{minutes} min" if minutes < 100 else f"{minutes / 60:.1f} h"
-    return f"about {amount} of training left"
+    return f"{minutes} min" if minutes < 100 else f"{minutes / 60:,.1f} h"
 
 
-def megabytes(size: int) -> str:
+def megabytes(size: float) -> str:
     return f"{size / 1e6:,.1f} MB"

@@ -1,11 +1,11 @@
-"""Where chrF took BLEU's place in picking a checkpoint or a teacher, and why."""
+"""What dev decided: a decoding, or that chrF picks a checkpoint or a teacher in BLEU's place."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from stillhouse.evaluation.selection import TOO_LOW, TOO_SHORT
 from stillhouse.plan.plan import Result
-from stillhouse.plan.steps import Export, Train
+from stillhouse.plan.steps import Export, Train, Translate
 from stillhouse.report.measurements import Measurements
 
 
@@ -18,6 +18,15 @@ def picked_by_chrf(
         for key in _reasons(result, measurements):
             names[key][result.system.name] = None
     return {key: list(each) for key, each in names.items()}
+
+
+def tuned_searches(results: Sequence[Result], measurements: Measurements) -> dict[str, list[str]]:
+    """The names of systems, by the search that was chosen for them."""
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    for result in results:
+        if isinstance(step := result.scores[0].translation, Translate) and step.tuned:
+            names[str(measurements.plan.search(step))][result.system.name] = None
+    return {search: list(each) for search, each in names.items()}
 
 
 def _reasons(result: Result, measurements: Measurements) -> Iterator[tuple[str, str]]:

@@ -28,9 +28,10 @@ from stillhouse.running.cleanup import remove, unneeded
 from stillhouse.running.installed import WORKFLOW
 from stillhouse.running.logs import link_logs
 from stillhouse.running.output_folder import OUTDATED, OutputFolder
+from stillhouse.running.plan_index import part_of_plan, write_index
 from stillhouse.running.resources import Resources
 from stillhouse.running.snakemake import Snakemake
-from stillhouse.running.snapshot import STATE, Snapshot
+from stillhouse.running.snapshot import STATE, Snapshot, index_beside
 from stillhouse.running.status import lock_output
 from stillhouse.running.store import Store
 
@@ -51,9 +52,10 @@ class Experiment:
             if snakemake.is_main_process or self.is_module:
                 raw = config if self.is_module else _command_line_config(snakemake)
                 self.snapshot = Snapshot(json.loads(json.dumps(raw, default=str)), quiet=self.quiet)
+                self.plan = self.snapshot.plan()
             else:
-                self.snapshot = Snapshot.load(snakemake.config_files[0])
-            self.plan = self.snapshot.plan()
+                self.snapshot = Snapshot.load(given := snakemake.config_files[0])
+                self.plan = part_of_plan(index_beside(given)) or self.snapshot.plan()
             self.compute = self.plan.config.compute
             if self.compute.tensorboard and not find_spec("tensorboard"):
                 raise UserError("compute.tensorboard: run `pip install tensorboard` first.")
@@ -102,6 +104,8 @@ class Experiment:
                 link_logs(self.plan)
         with _exit_on_mistake():
             path = snapshot.save()
+            if snakemake.is_main_process or self.is_module:
+                write_index(self.plan, index_beside(path))
         if not self.is_module:
             snakemake.give_jobs_config(path)
         return path
@@ -138,8 +142,8 @@ class Experiment:
         name = wildcards.get("key") or os.path.relpath(output[0], self.plan.output)
         words = [sys.executable, "-Pm", "stillhouse.running", self.snapshot_file, name]
         words += ["--threads", threads]
-        if step := self.plan.steps.get(name):
-            words += ["--gpus", self.resources.gpus_given(step, resources)]
+        if wildcards.get("key"):
+            words += ["--gpus", self.resources.gpus_given(self.plan.steps[name], resources)]
         return "exec " + shlex.join(map(str, words))
 
     def _inputs(self, name: str, steps: Iterable[Step]) -> list[str]:

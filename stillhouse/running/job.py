@@ -15,6 +15,7 @@ from itertools import chain, product
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from stillhouse.backends.protocol import Options
 from stillhouse.corpora.fingerprints import find_seen, read_fingerprints
 from stillhouse.corpora.lines import Pair
 from stillhouse.corpora.pair_files import stored_pairs
@@ -22,13 +23,14 @@ from stillhouse.errors import UserError, error_message
 from stillhouse.files import digest, staged_folder
 from stillhouse.plan.metadata import checksum
 from stillhouse.plan.plan import DONE, Plan
-from stillhouse.plan.steps import Clean, Read, Step, Train
+from stillhouse.plan.steps import Clean, Read, Step, Train, Translate
 from stillhouse.running import gpus
 from stillhouse.running.installed import WORKFLOW
 from stillhouse.running.locks import lock
 from stillhouse.running.migration import interrupted_training
 from stillhouse.running.output_folder import OutputFolder
-from stillhouse.running.snapshot import Snapshot
+from stillhouse.running.plan_index import part_of_plan
+from stillhouse.running.snapshot import Snapshot, index_beside
 from stillhouse.running.status import announced
 from stillhouse.running.store import Store, own_files, software
 
@@ -57,6 +59,10 @@ class Job(Generic[S]):
     def pairs(self, step: Read | Clean, split: str = "train") -> Iterator[Pair]:
         return stored_pairs(self.folder(step), split, step.languages)
 
+    def options(self, step: Translate) -> Options:
+        search, choice = self.plan.search(step), (step.languages, step.domain, True)
+        return Options(search, step.variations, *choice, self.device, self.threads)
+
     def dev_pairs(self, step: Train) -> list[Pair]:
         """Without what an imported parent learned, or no checkpoint could ever beat that parent."""
         parent = step.parent
@@ -76,9 +82,9 @@ class Job(Generic[S]):
 def main() -> None:
     """Runs the script of a step, named by its key, or of an output, named by its path."""
     arguments = _start()
-    snapshot = Snapshot.load(arguments.snapshot)
-    plan, name = snapshot.plan(), arguments.name
-    if name in plan.steps:
+    snapshot, name = Snapshot.load(arguments.snapshot), arguments.name
+    plan = part_of_plan(index_beside(arguments.snapshot), name) or snapshot.plan()
+    if name.isalnum():
         step = plan.steps[name]
         with logged(f"{step.kind()} {step.label}", arguments.log), _only_job(plan, step.key):
             _run_step(snapshot, plan, step, arguments)

@@ -66,10 +66,11 @@ def interrupted_training(store: Store, step: Step) -> str | None:
         same_kind = (each for each in references if each.split("/")[0] == ours.split("/")[0])
         equals[ours] = [each for each in same_kind if content(each, split) == content(ours, split)]
 
-    substituted(step.definition, find_equals)
+    definition = {name: value for name, value in step.definition.items() if name != "version"}
+    substituted(definition, find_equals)
     for choice in product(*equals.values()):
         old = dict(zip(equals, choice, strict=True))
-        key = digest(substituted(step.definition, lambda ours, _, old=old: old[ours]))  # type: ignore[misc]
+        key = digest(substituted(definition, lambda ours, _, old=old: old[ours]))  # type: ignore[misc]
         if (store.work / "resume" / key).is_dir():
             return key
     return None

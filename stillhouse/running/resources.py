@@ -50,10 +50,10 @@ class Resources:
         if compute.training_threads or not self.snapshot.cores:
             return compute.training_threads or _CLUSTER_THREADS
         # Trainings side by side use cores better than one training with many threads.
-        return min(max(self.snapshot.cores // self._concurrent[step.key], 1), _MOST_THREADS)
+        return min(max(self.snapshot.cores // self.concurrent[step.key], 1), _MOST_THREADS)
 
     @cached_property
-    def _concurrent(self) -> dict[str, int]:
+    def concurrent(self) -> dict[str, int]:
         """For each training, how many wait for as long a chain of trainings as it does."""
         depths: dict[str, int] = {}
         for key, step in self.plan.steps.items():

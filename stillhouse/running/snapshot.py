@@ -5,14 +5,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from stillhouse.config.experiment import Config
-from stillhouse.config.load import validate
 from stillhouse.files import digest, read_json, write_if_changed
-from stillhouse.plan.build import build_plan
-from stillhouse.plan.metadata import FileMetadata
 from stillhouse.plan.plan import Plan
 
 STATE = Path(".snakemake/stillhouse")
+
+
+def index_beside(snapshot: Path) -> Path:
+    return Path(snapshot).with_suffix(".sqlite")
 
 
 @dataclass
@@ -34,4 +34,10 @@ class Snapshot:
         return path
 
     def plan(self) -> Plan:
+        # Most jobs read their part of the plan from its index, and need none of these.
+        from stillhouse.config.experiment import Config
+        from stillhouse.config.load import validate
+        from stillhouse.plan.build import build_plan
+        from stillhouse.plan.metadata import FileMetadata
+
         return build_plan(validate(Config, self.config), FileMetadata(self.facts))

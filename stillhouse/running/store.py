@@ -19,15 +19,13 @@ from typing import Any
 from stillhouse.backends.folder import SETTINGS
 from stillhouse.corpora.fingerprints import FINGERPRINTS
 from stillhouse.files import digest, read_json, sha256, write_if_changed, write_json
-from stillhouse.model.settings import LEAST_BLEU, Training, stored
-from stillhouse.model.training.history import History, choose_updates
 from stillhouse.plan.plan import DONE, RECORD, Plan
 from stillhouse.plan.steps import Step
 from stillhouse.running.mix import resolved_settings, rules_digest
 
 REFERENCE = re.compile(r"[a-z_]+/[0-9a-f]{12}")
 # These read nothing but their direct inputs' files. The other kinds are quick, and run again.
-REUSABLE = {"tokenise", "bpe", "encode", "train", "translate", "export"}
+REUSABLE = {"tokenise", "bpe", "encode", "train", "tune", "translate", "export"}
 VERSION_0_1 = {"stillhouse": "0.1.0"}
 _PACKAGES = "stillhouse torch ctranslate2 transformers peft sacrebleu sacremoses subword_nmt numpy"
 
@@ -217,30 +215,16 @@ class Store:
 
     def _from_version_0_1(self, reference: str, label: str, definition: dict[str, Any]) -> Record:
         """Its records held only the definition."""
-        folder, languages, resolved = self.work / reference, None, None
+        folder, languages = self.work / reference, None
         inputs: list[str] = []
         substituted(definition, lambda each, _: inputs.append(each))
         if definition["kind"] == "read":
             languages = definition["reading"]["languages"]
         elif definition["kind"] in ("clean", "distil", "tokenise"):
             languages = getattr(self.record(definition["corpus"]), "languages", None)
-        elif definition["kind"] == "train":
-            history = History.of(read_json(folder / "history.json"))
-            resolved = {key: value for key, value in history.settings.items() if value is not None}
-            if _low_bleu_decided(history):
-                resolved["select_by"] = stored("select_by", "bleu")
-        identity, files = self.identity(definition, resolved), own_files(folder)
-        known = self.digests(inputs), languages, resolved
+        identity, files = self.identity(definition, None), own_files(folder)
+        known = self.digests(inputs), languages
         return Record(label, definition, files, *known, identity=identity, software=VERSION_0_1)
-
-
-def _low_bleu_decided(history: History) -> bool:
-    """Whether a BLEU too low to mean anything overruled dev loss. chrF now decides there."""
-    validations, settings = history.validations, history.settings
-    if settings["select_by"] != "bleu" or max(v.dev_bleu for v in validations) >= LEAST_BLEU:
-        return False
-    by_loss = choose_updates(validations, Training(select_by="loss", average=settings["average"]))
-    return history.updates < settings["updates"] or history.chosen_updates != by_loss
 
 
 def software() -> dict[str, str]:

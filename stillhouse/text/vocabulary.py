@@ -62,7 +62,7 @@ class Vocabulary:
         sides = _count_words(source_files), _count_words(target_files)
         merges = text.merges
         if merges is None:
-            merges = _default_merges(sum(side.total() for side in sides))
+            merges = default_merges(sum(side.total() for side in sides))
             text = text.model_copy(update={"merges": merges})
         if text.vocabulary == "separate":
             source, target = (dictionary(learn_codes(side, merges), side) for side in sides)
@@ -130,7 +130,7 @@ def encode_file(tokens: Path, side: Dictionary) -> Sequences:
     return Sequences.of(side.encode(line.split()) for line in read_lines(tokens))
 
 
-def _default_merges(tokens: int) -> int:
+def default_merges(tokens: int) -> int:
     return 4000 if tokens < 5_000_000 else 8000 if tokens < 25_000_000 else 16_000
 
 

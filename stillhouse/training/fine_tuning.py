@@ -182,7 +182,8 @@ def _resolve(
         updates = int(min(math.ceil(training.epochs * per_epoch), training.updates or math.inf))
     else:
         epochs = _EPOCHS if known else _EPOCHS_FOR_NEW_LANGUAGE
-        updates = training.updates or max(math.ceil(epochs * per_epoch), _FEWEST_UPDATES)
+        usual = max(epochs * per_epoch, _FEWEST_UPDATES)
+        updates = training.updates or math.ceil(usual * (training.length or 1))
     rate = _RATES.get(model.record.family, _RATE)
     defaults = {
         "learning_rate": max(rate, _LORA_RATE) if lora_rank else rate,
@@ -194,6 +195,12 @@ def _resolve(
     }
     given: dict[str, Any] = asdict(training)
     unset = {name: value for name, value in defaults.items() if given[name] is None}
-    fixed = {"optimizer": "adam", "epochs": None, "updates": updates, "lora_rank": lora_rank}
+    fixed = {
+        "optimizer": "adam",
+        "epochs": None,
+        "length": None,
+        "updates": updates,
+        "lora_rank": lora_rank,
+    }
     given |= unset | fixed
     return FineTuning(**given)

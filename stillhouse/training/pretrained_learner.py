@@ -150,9 +150,7 @@ class PretrainedLearner:
 
     def _loss(self, source: Tensor, target: Tensor) -> Tensor:
         with self.dropout:
-            passes = [
-                self._states(source, target) for _ in range(1 + bool(self.settings.consistency))
-            ]
+            passes = [self._states(source, target) for _ in range(self.settings.passes)]
         labels = self.row[target[:, 1:]]
         output = self._with_bias(self.masters[len(self.part.tables) - 1], self.used)
         output = torch.cat([output, self._rivals(passes[0], output, labels).float()])

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from functools import cached_property
 from numbers import Integral
 from os import PathLike
@@ -13,9 +12,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from stillhouse.backends.protocol import Backend, Options, Translation
 from stillhouse.backends.registry import load_backend
+from stillhouse.backends.stored_search import search_for
 from stillhouse.corpora.lines import check_length, sentence
 from stillhouse.errors import UserError
-from stillhouse.model.settings import Search
 from stillhouse.translation.glossary import Glossary, Terms
 from stillhouse.translation.pipeline import Pipeline
 
@@ -43,11 +42,12 @@ class Translator:
     def load(
         cls,
         *paths: str | PathLike[str],
-        beam: int = Search.beam,
+        beam: int | None = None,
         variations: int | Sequence[int] = 1,
-        length_penalty: Literal["power", "gnmt"] = Search.length_penalty,
-        alpha: float = Search.alpha,
-        precision: Literal["auto", "float32"] = Search.precision,
+        length_penalty: Literal["power", "gnmt"] | None = None,
+        alpha: float | None = None,
+        samples: int | None = None,
+        precision: Literal["auto", "float32"] | None = None,
         languages: tuple[str, str] | None = None,
         domain: str | None = None,
         device: str = "auto",
@@ -58,16 +58,13 @@ class Translator:
     ) -> "Translator":
         """Opens one model folder or export, or several model folders as an ensemble.
 
+        `samples` asks for minimum Bayes risk search. Unset, it and the settings of beam search are
+        those that the model has stored, or else beam 5 with a length penalty of length^1.
         `variations` is how many of each model to use, or their positions in its list, from 0.
         `languages` and `domain` choose among what a model was trained on; unset, its main corpus.
         `device` is auto, cpu, cuda or cuda:N. `batch_size` counts sentences.
         `glossary` is a file of terms, or a mapping. With `raw`, the model gets each line as it is.
         """
-        try:
-            given = Search(beam, length_penalty, alpha, precision)
-            search = TypeAdapter(Search).validate_python(asdict(given))
-        except ValidationError as error:
-            raise UserError("{loc[0]}: {msg}.".format_map(error.errors()[0])) from None
         if not re.fullmatch(r"auto|cpu|cuda(:(0|[1-9]\d?))?", device := str(device)):
             raise UserError(f"The device {device!r} is not auto, cpu, cuda or cuda:N.")
         for name, count in (("threads", threads), ("batch_size", batch_size)):
@@ -78,6 +75,9 @@ class Translator:
         languages = _checked("languages", languages, tuple[str, str] | None, "two language codes")
         domain = _checked("domain", domain, str | None, "the name of a corpus")
         folders = [_checked("Each model", path, Path, "a path of its own") for path in paths]
+        penalty = {"length_penalty": length_penalty, "alpha": alpha}
+        asked = {"beam": beam, "samples": samples, "precision": precision, **penalty}
+        search = search_for(folders, asked)
         options = Options(search, variations, languages, domain, False, device, threads, batch_size)
         return cls(load_backend(folders, options), glossary, raw)
 

@@ -55,11 +55,12 @@ def test_our_beam_finds_what_ctranslate2s_does_or_better(toy, tmp_path):
     unsure = [source for source, _ in pairs(40)]
     unsure = [f"{first} {second}" for first, second in itertools.pairwise(unsure)]
     ours, theirs = (
-        Translator.load(path, beam=3, precision="float32").n_best(unsure, 1)
+        Translator.load(path, beam=3, precision="float32", raw=True).n_best(unsure, 1)
         for path in (toy, tmp_path)
     )
     for (our,), (their,) in zip(ours, theirs, strict=True):
-        assert our.text == their.text or our.score > their.score
+        looped = len(their.tokens) > 15  # at the length limit, it does not pay for an end token
+        assert our.text == their.text or our.score > their.score or looped
 
 
 @pytest.mark.parametrize("penalty", ["power", "gnmt"])

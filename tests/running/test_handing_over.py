@@ -75,7 +75,7 @@ def test_a_card_has_the_exports_own_scores_and_all_terms(system, title):
         rows = {(row["system"], row["decoding"]): row for row in csv.DictReader(file)}
     scored = rows[system, "greedy-int8"]
     assert text.startswith(f"# {title}\n")
-    assert f"| 1 | {float(scored['bleu']):.1f} | {float(scored['chrf']):.1f} |" in text
+    assert f"| beam 1 | {float(scored['bleu']):.1f} | {float(scored['chrf']):.1f} |" in text
     assert r"Ours \| \<b>in-house\</b> only" in text
     assert "pairs of generated country | A grammar in Stillhouse |" in text
 

@@ -76,10 +76,10 @@ def test_seeds_never_differ_in_the_defaults_that_follow_the_corpus(monkeypatch):
     monkeypatch.setattr(store, "rules_digest", lambda: "edited")
     assert run_here() == []
     monkeypatch.setattr(store, "rules_digest", lambda: "edited again")
-    monkeypatch.setattr(resolved, "SIZES", [replace(each, dropout=0.05) for each in resolved.SIZES])
+    monkeypatch.setattr(resolved, "MUON_RATE", 0.025)
     assert run_here(CONFIG + "seeds: [1, 2]").count("train") == 2
     histories = Path("results/models/teacher").glob("*/history.json")
-    assert [read_json(path)["settings"]["dropout"] for path in histories] == [0.05, 0.05]
+    assert [read_json(path)["settings"]["learning_rate"] for path in histories] == [0.05, 0.05]
 
 
 def test_a_new_version_of_a_step_runs_it_and_no_training_whose_data_stays(monkeypatch):

@@ -44,14 +44,14 @@ def test_its_model_and_export_translate_as_they_did(folder):
 def test_it_is_taken_over_whole(caplog):
     before, notes = published(), Path("results/models/base/seed1/README.md")
     notes.write_text("mine")
-    assert {"read", "clean"} <= set(open_experiment("my.yaml").upgraded_kinds())
+    assert {"read", "clean", "train"} <= set(open_experiment("my.yaml").upgraded_kinds())
     with caplog.at_level(logging.INFO):
         run_here(report=True)
     assert "Resuming after update 9" in caplog.messages
     after = published()
     assert set(before.values()) <= set(after.values())
-    kept = [path for path in before if path.parts[1:3] == ("models", "base")]
-    assert all(after[path] == before[path] for path in kept)  # so it was not trained again
+    (earlier,) = Path("results/outdated").glob("*/models/base/seed1")  # it was trained again
+    assert Translator.load(earlier).translate(["Der Hund."])
     assert Path("results/models/base/seed1", FINGERPRINTS).is_file()
     assert notes.read_text() == "mine"
     assert run_here(report=True) == []

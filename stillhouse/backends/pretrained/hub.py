@@ -116,7 +116,16 @@ def _describe(folder: Path, name: str, revision: str) -> Record:
         family=family,
         language_codes=codes,
         directions=() if codes else _directions(config, tokeniser),
+        parameters=_rough_size(config),
     )
+
+
+def _rough_size(config: dict[str, Any]) -> int:
+    """Until the weights have been loaded and counted."""
+    width, symbols = config.get("d_model", 0), config.get("vocab_size", 0)
+    layers = config.get("encoder_layers") or config.get("num_layers", 0)
+    inner = config.get("encoder_ffn_dim") or config.get("d_ff", 0)
+    return int(width * (symbols + layers * (12 * width + 4 * inner)))
 
 
 def _settings(path: Path) -> dict[str, Any]:

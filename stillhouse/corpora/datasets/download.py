@@ -36,7 +36,7 @@ _ERROR_PAGE = re.compile(
 
 def fetch(remote: Remote, out: Path) -> None:
     """Writes `out/<name>`."""
-    if copy := _in_mirror(remote):
+    if copy := in_mirror(remote):
         _copy(copy, remote, out)
     elif remote.url:
         _download(remote.url, remote, out)
@@ -44,7 +44,7 @@ def fetch(remote: Remote, out: Path) -> None:
         raise UserError(f"{remote.name} of {remote.dataset} has no public address. {remote.advice}")
 
 
-def _in_mirror(remote: Remote) -> Path | None:
+def in_mirror(remote: Remote) -> Path | None:
     if not (setting := os.environ.get("STILLHOUSE_MIRROR")):
         return None
     mirror = user_path(setting)

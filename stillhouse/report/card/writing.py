@@ -28,7 +28,7 @@ class Scored:
 
     test_set: TestSet
     languages: tuple[str, str]
-    beam: int
+    search: str
     scores: dict[str, float]  # by the metric's label
     signatures: dict[str, str]  # not of a config's own metrics, whose commands hold paths
     drawn: bool
@@ -56,7 +56,7 @@ def scores_of(plan: Plan, results: Sequence[Result]) -> list[Scored]:
             Scored(
                 test_set,
                 translation.languages,
-                translation.search.beam,
+                str(plan.search(translation)),
                 {label: measured.values[name] for name, label in labels.items()},
                 {
                     label: measured.signatures[name]

@@ -17,7 +17,7 @@ from ruamel.yaml import YAML
 from stillhouse.corpora.settings import SPLITS
 from stillhouse.files import read_json, sha256
 from stillhouse.plan.plan import RECORD, Plan
-from stillhouse.plan.steps import ImportText, Step, Train
+from stillhouse.plan.steps import Download, ImportText, Step, Train
 from stillhouse.report.measurements import Measurements
 from stillhouse.report.summaries import grouped
 
@@ -48,7 +48,8 @@ def checksums(plan: Plan) -> Iterator[Checksum]:
                     yield Checksum(name, f"{path.name} (generated)", sha256(path))
     for step in plan.steps.values():
         if isinstance(step, ImportText):
-            yield Checksum(step.corpus.label, step.file.path, step.file.sha256)
+            name = step.file.name if isinstance(step.file, Download) else step.file.path
+            yield Checksum(step.corpus.label, name, step.file.sha256 or "")
 
 
 def versions() -> dict[str, str]:

@@ -9,7 +9,7 @@ from stillhouse.config.tables import Table
 from stillhouse.evaluation.significance import LEVEL, RESAMPLES, with_seed_noise
 from stillhouse.plan.tables import averaged_values, baseline_condition, unplaced_figures
 from stillhouse.report.measurements import Machine, Measurements, TestSet
-from stillhouse.report.selection import picked_by_chrf
+from stillhouse.report.selection import picked_by_chrf, tuned_searches
 from stillhouse.report.summaries import grouped
 from stillhouse.report.tables.estimates import Estimate
 from stillhouse.report.tables.sheet import BETTER, WORSE, Note, worded
@@ -76,6 +76,8 @@ def _selection(estimates: Sequence[Estimate], measurements: Measurements) -> Ite
     results = [result for cell in estimates for result in cell.results]
     for (what, why), names in picked_by_chrf(results, measurements).items():
         yield Note(f"chrF picked the {what} of {some(names)}, since on dev {why}.")
+    for search, names in tuned_searches(results, measurements).items():
+        yield Note(f"Chosen on dev for {some(names)}: {search}.")
 
 
 def some(names: Sequence[str]) -> str:

@@ -20,6 +20,20 @@ def serve(site, folder, files):
         site.serve(f"{folder}/{name}", content)
 
 
+def test_americasnlp_leaves_out_test_lines_without_a_reference(tmp_path, site):
+    files = {f"{split}.es": b"uno\ndos\n" for split in ("train", "dev", "test")}
+    files |= {"train.oto": b"a\nb\n", "dev.oto": b"c\nd\n", "test.oto": b"\ne\n"}
+    root = "/AmericasNLP/americasnlp2021/d3f519c6b38299d8149311e65a369047350e6849"
+    for name, content in files.items():
+        folder = "test_data" if "test" in name else "data/h%C3%B1%C3%A4h%C3%B1u-spanish"
+        site.serve(f"{root}/{folder}/{name}", content)
+    settings = {"dataset": "americasnlp", "checksums": checksums(files)}
+    splits = load(tmp_path, site, languages=["oto", "es"], **settings)
+    assert (splits["dev"], splits["test"]) == ([("c", "uno"), ("d", "dos")], [("e", "dos")])
+    with pytest.raises(UserError, match="Put `es` in"):
+        load(tmp_path, site, dataset="americasnlp", languages=["oto", "gn"])
+
+
 def test_multi30k(tmp_path, site):
     files = {name: data for name, data in miniatures.multi30k().items() if ".en." not in name}
     serve(site, "/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/raw", files)

@@ -8,8 +8,10 @@ from unicodedata import normalize
 
 import pytest
 
-from stillhouse.corpora.datasets import remotes
+from stillhouse.corpora.datasets import published_output, remotes
+from stillhouse.corpora.datasets.download import fetch
 from stillhouse.corpora.settings import Origin
+from stillhouse.evaluation.scoring import corpus_score
 from stillhouse.files import sha256
 from stillhouse.text.bpe import Codes
 from stillhouse.text.tokeniser import Tokeniser
@@ -25,6 +27,20 @@ def mirror(only_loopback, real_data, monkeypatch):
 def plain_lines(path):
     lines = gzip.decompress(path.read_bytes()).decode().removesuffix("\n").split("\n")
     return [" ".join(normalize("NFC", line).split()) for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("code", "sizes", "helsinki"),
+    [("hch", [8_966, 994, 1_003], 27.98), ("nah", [16_145, 672, 995], 26.45)],
+)
+def test_americasnlp_and_a_published_system(tmp_path, real_data, code, sizes, helsinki):
+    settings = {"dataset": "americasnlp", "languages": ["es", code]}
+    splits = load(tmp_path, **settings)
+    assert [len(pairs) for pairs in splits.values()] == sizes
+    fetch(remote := published_output(Origin(**settings), "dev", "helsinki"), tmp_path)
+    references = [reference for _, reference in splits["dev"]]
+    found = corpus_score("chrf++", plain_lines(tmp_path / remote.name), references, code, False)
+    assert found == pytest.approx(helsinki, abs=0.01)
 
 
 def test_multi30k(tmp_path, real_data):

@@ -184,7 +184,7 @@ def test_later_training_does_not_reach_a_searcher(layout):
 )
 def test_running_out_of_memory_retries_with_smaller_batches(error):
     searcher = Searcher([member(random_model())], exact(beam=2))
-    sources, search_batch = random_sources(7), searcher._beam_search
+    sources, search_batch = random_sources(7), searcher._search
     expected = best_ids(searcher.search(sources))
 
     def within(most):
@@ -195,9 +195,9 @@ def test_running_out_of_memory_retries_with_smaller_batches(error):
 
         return search
 
-    searcher._beam_search = within(2)
+    searcher._search = within(2)
     assert best_ids(searcher.search(sources)) == expected
-    searcher._beam_search = within(0)
+    searcher._search = within(0)
     with pytest.raises(ValueError, match=r"too little memory.*smaller beam"):
         searcher.search(sources)
 

@@ -1,13 +1,16 @@
 import copy
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 import torch
 from torch.nn.functional import cross_entropy, kl_div
 
+from stillhouse.model.permutation import natural_order
+from stillhouse.model.runtime.workers import ALONE, Workers
 from stillhouse.model.sequences import PAD
 from stillhouse.model.settings import Architecture, Variation
-from stillhouse.model.training import learner, loss
+from stillhouse.model.training import learner, loss, optimizers
 from stillhouse.model.training.batching import Batches
 from stillhouse.model.training.dropout import SeededDropout
 from stillhouse.model.training.flat_weights import FlatWeights
@@ -50,8 +53,8 @@ def test_gradients_reach_the_layers_that_earned_them(monkeypatch, dtype, toleran
     source = Batches([reversal_pairs(900, 0)], 1536, 1)
     batches = {number: source.batch(number) for number in range(2)}
     ours = learner.Learner(model, PLAIN, 1, 1536, CPU)
-    ours.accumulate({0: batches[0]}, [Variation((0, 1, 2), (0, 1, 2))])
-    ours.accumulate(batches, [variation])
+    ours.accumulate({0: batches[0]}, Variation((0, 1, 2), (0, 1, 2)))
+    ours.accumulate(batches, variation)
     for batch in batches.values():
         target = torch.from_numpy(batch.target)
         logits = oracle(torch.from_numpy(batch.source), target[:, :-1], variation)
@@ -62,36 +65,61 @@ def test_gradients_reach_the_layers_that_earned_them(monkeypatch, dtype, toleran
         assert (weight.grad - expected.grad).norm() < tolerance * expected.grad.norm(), name
 
 
-@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.1)])
-def test_two_orders_learn_each_others_probabilities(monkeypatch, dtype, tolerance):
-    monkeypatch.setattr(learner, "compute_dtype", lambda device, precision: dtype)
+@pytest.mark.parametrize("soft", [None, 0.7])
+def test_two_passes_learn_each_others_and_the_teachers_probabilities(monkeypatch, soft):
     monkeypatch.setitem(loss.CHUNK_LOGITS, "cpu", 1)
-    model = Transformer(Architecture(3, 3, 16, 24, 2), SIZE, SIZE)
-    oracle = copy.deepcopy(model)
-    orders = [Variation((1, 2, 0), (2, 0, 1)), Variation((0, 2, 1), (1, 0, 2))]
-    source = Batches([reversal_pairs(900, 0)], 1536, 1)
-    batches = {number: source.batch(number) for number in range(2)}
-    ours = learner.Learner(model, replace(PLAIN, consistency=3), 1, 1536, CPU)
-    ours.accumulate({0: batches[0]}, orders[::-1])
-    reported, entropy = ours.accumulate(batches, orders), 0
-    for batch in batches.values():
-        target = torch.from_numpy(batch.target)
-        real = target[:, 1:] != PAD
-        passes = [oracle(torch.from_numpy(batch.source), target[:, :-1], o)[real] for o in orders]
-        for own, other in passes, passes[::-1]:
-            plain = cross_entropy(own, target[:, 1:][real], label_smoothing=0.1, reduction="sum")
-            apart = kl_div(own.log_softmax(1), other.detach().softmax(1), reduction="sum")
-            ((plain + 3 * apart) / 2).backward()
-            entropy += plain.item() / 2
-    assert reported.item() == pytest.approx(entropy, rel=tolerance / 10)
-    for (name, weight), expected in zip(model.named_parameters(), oracle.parameters(), strict=True):
-        assert (weight.grad - expected.grad).norm() < tolerance * expected.grad.norm(), name
+    first, second, embedding = inputs = [torch.randn(n, 8).requires_grad_() for n in (150, 150, 11)]
+    labels, teacher = torch.randint(11, (150,)), (torch.randn(150, 6), torch.randn(11, 6))
+    targets = soft and loss.SoftTargets(*teacher, soft)
+    ours = loss.output_loss([first, second], embedding, labels, 0.1, 3, targets)
+    real, share, total, entropy = labels != PAD, soft or 0, 0, 0
+    passes = [(states @ embedding.T)[real] for states in (first, second)]
+    for own, other in passes, passes[::-1]:
+        plain = cross_entropy(own, labels[real], label_smoothing=0.1, reduction="sum")
+        taught = cross_entropy(own, (teacher[0] @ teacher[1].T)[real].softmax(1), reduction="sum")
+        apart = kl_div(own.log_softmax(1), other.detach().softmax(1), reduction="sum")
+        total += ((1 - share) * plain + share * taught + 3 * apart) / 2
+        entropy += plain / 2
+    torch.testing.assert_close(ours, entropy)
+    gradients = (torch.autograd.grad(each, inputs) for each in (ours, total))
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+def test_a_copy_of_its_teacher_has_nothing_to_learn():
+    model = Transformer(SMALL, SIZE, SIZE)
+    batch = Batches([reversal_pairs(90, 0)], 1536, 1).batch(0)
+
+    def gradient(parent):
+        settings = replace(PLAIN, soft_targets=1, precision="float32")
+        ours = learner.Learner(copy.deepcopy(model), settings, 1, 1536, CPU, parent=parent)
+        ours.accumulate({0: batch}, natural_order(SMALL))
+        return ours.weights.gradient.norm()
+
+    assert gradient(model) < 1e-4 * gradient(Transformer(SMALL, SIZE, SIZE))
+
+
+@pytest.mark.parametrize("rows", [2, 100])
+def test_threads_that_share_an_update_change_only_rounding(rows):
+    model = Transformer(SMALL, SIZE, SIZE)
+    source = Batches([reversal_pairs(900, 0)], 6 * rows, 1)
+    settings = replace(PLAIN, consistency=3, dropout=0.3, precision="float32")
+
+    def updated(workers):
+        ours = learner.Learner(copy.deepcopy(model), settings, 1, 6 * rows, CPU, workers)
+        loss = ours.accumulate({n: source.batch(n) for n in range(2)}, Variation((1, 0), (0, 1)))
+        gradient = ours.weights.gradient.clone()
+        ours.step(0.01, 100)
+        dev = ours.dev_loss(map(source.batch, range(4)), natural_order(SMALL))
+        return loss, gradient, ours.weights.values[: ours.weights.matrix_size], torch.tensor(dev)
+
+    with ThreadPoolExecutor(2) as pool:
+        torch.testing.assert_close(updated(Workers(3, pool)), updated(ALONE), atol=1e-3, rtol=1e-3)
 
 
 def test_the_gpus_way_of_adding_gradients_mixes_no_dtypes_and_changes_no_bit(monkeypatch):
     monkeypatch.setattr(learner, "compute_dtype", lambda device, precision: torch.bfloat16)
     model = Transformer(Architecture(3, 3, 16, 24, 2), SIZE, SIZE)
-    orders = [Variation((1, 2, 0), (2, 0, 1)), Variation((0, 2, 1), (1, 0, 2))]
+    order = Variation((1, 2, 0), (2, 0, 1))
     source = Batches([reversal_pairs(900, 0)], 1536, 1)
     add, added = torch._foreach_add_, set()
 
@@ -103,7 +131,7 @@ def test_the_gpus_way_of_adding_gradients_mixes_no_dtypes_and_changes_no_bit(mon
         added.clear()
         settings = replace(PLAIN, consistency=3, dropout=0.1)
         ours = learner.Learner(copy.deepcopy(model), settings, 1, 1536, CPU)
-        ours.accumulate({number: source.batch(number) for number in range(2)}, orders)
+        ours.accumulate({number: source.batch(number) for number in range(2)}, order)
         return ours.weights.gradient
 
     monkeypatch.setattr(torch, "_foreach_add_", recording_add)
@@ -114,8 +142,29 @@ def test_the_gpus_way_of_adding_gradients_mixes_no_dtypes_and_changes_no_bit(mon
     assert added == {torch.float32}
 
 
+def torchs_orthogonalisation(matrices):
+    copies = [torch.zeros_like(each, dtype=torch.float32) for each in matrices]
+    for each, matrix in zip(copies, matrices, strict=True):
+        each.grad = matrix.float()
+    torch.optim.Muon(copies, 1, weight_decay=0, momentum=0).step()
+    return -torch.stack(copies) / max(1, matrices.shape[1] / matrices.shape[2]) ** 0.5
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("shape", [(48, 128), (128, 48)])
+def test_orthogonalising_nears_the_polar_factor(dtype, shape):
+    left, _, right = torch.linalg.svd(torch.randn(3, *shape), full_matrices=False)
+    matrices = left * torch.logspace(-3, -4.3, 48) @ right
+    found = optimizers.orthogonalise(matrices.to(dtype)).float()
+    values = torch.linalg.svdvals(found)
+    assert 0.7 < values.min() < values.max() < 1.3
+    assert torch.cosine_similarity(found.flatten(1), (left @ right).flatten(1)).min() > 0.97
+    assert not optimizers.orthogonalise(torch.zeros(1, *shape, dtype=dtype)).any()
+
+
 @pytest.mark.parametrize(("name", "tolerance"), [("adam", 1e-4), ("muon", 0.03)])
-def test_optimizers_equal_torchs(name, tolerance):
+def test_optimizers_equal_torchs(monkeypatch, name, tolerance):
+    monkeypatch.setattr(optimizers, "orthogonalise", torchs_orthogonalisation)
     model = Transformer(SMALL, SIZE, SIZE)
     oracle, start = copy.deepcopy(model), weights(model)
     settings = replace(PLAIN, optimizer=name)

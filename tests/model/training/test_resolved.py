@@ -40,6 +40,21 @@ def test_set_ones_stay_even_at_zero():
     assert settled(corpus(640), updates=7, optimizer="adam")[2:] == (7, 0)
 
 
+@pytest.mark.parametrize(
+    ("short", "expected"),
+    [
+        ({"epochs": 2}, (1024, 0, 1600, 0.01)),
+        ({"epochs": 10}, (2048, 0.06, 4000, 0.01)),
+        ({"length": 0.5}, (2048, 0.06, 4000, 0.01)),
+        ({"updates": 600}, (2048, 0, 600, 0.0158)),
+        ({"epochs": 2, "consistency": 1}, (1024, 0.15, 1600, 0.01)),
+    ],
+)
+def test_they_follow_a_short_run_too(short, expected):
+    found, _ = resolve(Training(**short), [corpus(51_200)], 1, False)
+    assert (found.batch_tokens, found.dropout, found.updates, found.learning_rate) == expected
+
+
 def test_repeating_a_corpus_or_reversing_it_does_not_make_it_large():
     assert settled(corpus(12_800), corpus(12_800, backward=True))[:3] == (1024, 0.3, 6000)
     assert settled(corpus(64, oversample=True), corpus(12_800))[:3] == (1024, 0.3, 12_000)
@@ -53,4 +68,4 @@ def test_a_model_with_a_parent_trains_half_as_long_and_more_gently():
 def test_the_history_says_what_was_used(tmp_path):
     _, history = run(tmp_path, batch_tokens=None, updates=1)
     used = Training(**history.settings)
-    assert replace(used, dropout=0.3, batch_tokens=1024, weight_decay=0.5) == used
+    assert replace(used, dropout=0, batch_tokens=1024, learning_rate=0.02) == used

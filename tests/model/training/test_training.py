@@ -7,7 +7,7 @@ from torch.nn.functional import cross_entropy
 from stillhouse.model.sequences import END, START
 from stillhouse.model.settings import Architecture, Permutation, Variation
 from stillhouse.model.training.loop import TrainingFailed
-from tests.model.training.reversal import reversal_pairs, run, weights
+from tests.model.training.reversal import RANDOM_ORDER, reversal_pairs, run, weights
 
 
 def scripted(*bleus, seen=None):
@@ -115,18 +115,28 @@ def test_a_shallower_model_takes_evenly_spaced_layers_of_its_parent(tmp_path):
     assert (model.architecture, len(parent.decoder.layers)) == (shallow, 3)
 
 
-def test_consistency_sets_two_dropout_masks_or_two_orders_against_each_other(tmp_path):
+def test_a_narrower_model_takes_the_same_units_of_each_head_and_layer(tmp_path):
+    parent, _ = run(tmp_path, updates=1)
+    narrow, worse = Architecture(2, 2, 8, 12, 2), scripted(9, 1)
+    model, _ = run(tmp_path, parent=parent, architecture=narrow, updates=1, dev_bleu=worse)
+    ours, theirs = (
+        each.decoder.layers[1].self_attention.query_key_value for each in (model, parent)
+    )
+    assert torch.equal(ours.weight, theirs.weight[::2, ::2])
+    assert torch.equal(model.output_embedding, parent.output_embedding[:, ::2])
+
+
+def test_consistency_sets_two_dropout_masks_against_each_other(tmp_path):
     def weight_matters(**settings):
         weak, strong = (run(tmp_path, consistency=k, updates=3, **settings)[0] for k in (1, 5))
         return not torch.equal(weights(weak), weights(strong))
 
     assert weight_matters(permutation=None, dropout=0.2)
-    assert weight_matters(dropout=0)
-    assert not weight_matters(permutation=None, dropout=0)
+    assert not weight_matters(dropout=0)  # both passes have one order of layers
 
 
 def test_seed_and_permutation_change_the_result(tmp_path):
-    changes = {}, {"seed": 2}, {"permutation": None}, {"dropout": 0}
+    changes = {}, {"seed": 2}, {"permutation": None}, {"dropout": 0.2}
     sums = {weights(run(tmp_path, updates=3, **change)[0]).sum().item() for change in changes}
     assert len(sums) == 4
     assert all(map(math.isfinite, sums))
@@ -169,3 +179,13 @@ def test_a_run_with_one_validation_has_a_curve_that_changes_nothing(tmp_path, mo
     assert mean == pytest.approx(history.validations[0].train_loss)
     monkeypatch.setattr("stillhouse.model.training.loop.Run._record_loss", lambda run: None)
     assert torch.equal(weights(model), weights(run(tmp_path, **options)[0]))
+
+
+@pytest.mark.parametrize(("permutation", "most"), [(None, 1.5), (RANDOM_ORDER, 1.9)])
+def test_a_deep_post_norm_model_learns_with_adam(tmp_path, permutation, most):
+    """With Xavier's sizes for every matrix, these losses stay at 1.86 and 2.36."""
+    deep = Architecture(6, 6, 32, 64, 2, "post")
+    adam = {"optimizer": "adam", "learning_rate": 0.005, "warmup_updates": 30, "dropout": 0.1}
+    length = {"updates": 120, "validate_every": 120, "batch_tokens": 128, "pairs": 400}
+    _, history = run(tmp_path, architecture=deep, permutation=permutation, **adam, **length)
+    assert history.validations[-1].dev_loss < most
