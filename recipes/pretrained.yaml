@@ -18,16 +18,17 @@ systems:
     data: mine
     # helper: more
     # pretrained: {related: {xx: es}} # for a language that the model lacks, one that it has
+    training: {consistency: 1} # R-Drop: two passes learn to agree, which takes twice as long
     decodings: beam
     export: true # an int8 model to ship, under exports/
   student: # a new, small model, trained on the teacher's translations
     data: {corpus: mine, distilled_by: teacher}
     helper: {corpus: text, distilled_by: teacher}
     oversample: false
-    model: {preset: student, encoder_layers: 4}
-    two_way: {epochs: 4} # bidirectional pretraining: both directions first
-    training: {epochs: 18, dropout: 0.1, learning_rate: 0.01}
-    export: {shortlist: true}
+    model: {preset: small, width: 128}
+    two_way: {length: 1.5, dropout: 0.1, consistency: null} # first both directions
+    training: {length: 1.25, dropout: 0.15, consistency: 2}
+    export: true
 
 decodings:
   greedy: {beam: 1}

@@ -15,6 +15,7 @@ use rule local_step as read with:
     input:
         downloads=experiment.input("downloads"),
         similarity=experiment.input("similarity"),
+        reverses=experiment.input("reverses"),
     output:
         experiment.done("read"),
     log:

@@ -30,6 +30,11 @@ def plan_stages(
 ) -> tuple[ModelSpec, tuple[Train, ...]]:
     """`pairs` has the system's data, then its helpers."""
     system = point.system
+    if not parent:  # `defaults` may set it for the students
+        unset = {
+            key: replace(own, soft_targets=None) for key in STAGES if (own := getattr(system, key))
+        }
+        point = replace(point, system=(system := system.model_copy(update=unset)))
     names = [use.corpus or "" for use in system.uses]
     check_compute(point, corpora.config.compute.gpus_per_training)
     start = plan_start(point, parent, names, corpora)

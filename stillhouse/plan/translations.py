@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from stillhouse.backends.pretrained.languages import choose_direction
 from stillhouse.config.load import suggest
 from stillhouse.config.system import DEFAULT_DECODINGS, Decoding, narrow
+from stillhouse.corpora.datasets import splits_of
 from stillhouse.errors import error_context
 from stillhouse.model.settings import Search
 from stillhouse.plan.corpora import Corpora
@@ -93,17 +94,22 @@ class Translations:
             corpus if any(d.domain == corpus for d in directions) else None,
             backward=backward or None,
             raw=decoding.raw or None,
-            tuned=self._tuning(point, seeds, decoding, backward) if decoding.tune else None,
+            tuned=self._tuning(point, seeds, decoding, languages) if decoding.tune else None,
         )
 
     def _tuning(
-        self, point: Point, seeds: Sequence[int], decoding: Decoding, backward: bool
+        self, point: Point, seeds: Sequence[int], decoding: Decoding, languages: Languages
     ) -> Tune:
-        system = point.system
-        if not (system.data and system.data.corpus):
-            raise point.error("data", "a decoding with `tune` needs its dev set. Name a corpus.")
-        untuned = replace(decoding, tune=False)
-        dev = self.translation(point, seeds, untuned, system.data.corpus, "dev", backward)
+        system, name = point.system, (point.system.data and point.system.data.corpus) or ""
+        sets = self.corpora.sets.get(name)
+        if not sets or "dev" not in (*splits_of(sets.origin), *sets.draws):
+            raise point.error(
+                "data",
+                "a decoding with `tune` needs a dev set. Name a corpus that has one, or add `dev` "
+                "to `score_on` to have one split from `train`.",
+            )
+        backward = languages == sets.languages[::-1]
+        dev = self.translation(point, seeds, replace(decoding, tune=False), name, "dev", backward)
         # BLEU alone says little where it is low, and chrF alone gives much BLEU for a little gain.
         by = system.training.select_by
         metrics = ("bleu", "chrf") if by in ("auto", "loss") else (by,)

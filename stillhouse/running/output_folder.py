@@ -14,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from stillhouse.backends.stored_search import SEARCH
 from stillhouse.errors import UserError
 from stillhouse.files import digest, read_json, sha256, user_path, write_if_changed
 from stillhouse.plan.outputs import Output, outputs_of
@@ -105,8 +106,8 @@ class OutputFolder:
         if not record or record.version != output.version:
             return False
         for name, (_, size) in record.files.items():
-            # A table or a model card may be edited. A model must stay whole.
-            exact = output.script == "publish" and not name.endswith(".md")
+            # A table, a model card or a decoding may be edited. A model must stay whole.
+            exact = output.script == "publish" and not name.endswith((".md", SEARCH))
             if not (path := self.root / name).is_file() or (exact and path.stat().st_size != size):
                 return False
         is_fresh = self.store.outdated.isdisjoint(step.key for step in output.steps)

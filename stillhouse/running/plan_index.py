@@ -4,13 +4,14 @@ import json
 import sqlite3
 from contextlib import closing
 from dataclasses import fields, is_dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from stillhouse.files import write_if_changed
+from stillhouse.files import digest, write_if_changed
 from stillhouse.plan.outputs import export_results
 from stillhouse.plan.plan import Plan
 from stillhouse.plan.steps import Step
@@ -19,14 +20,18 @@ _COMMON = ""  # the name of what every job gets
 
 
 def write_index(plan: Plan, path: Path) -> None:
-    config = plan.config.model_copy(update={"systems": {}})
-    rows = {key: _fields(step) for key, step in plan.steps.items()}
-    rows[_COMMON] = _encode({"config": config, "programs": plan.programs})
-    rows["corpora"] = _encode({"sets": plan.sets, "cleaned": plan.cleaned})
+    config, rows = plan.config.model_copy(update={"systems": {}}), _Rows()
+    common = {"config": config, "programs": plan.programs, "pretrained": plan.pretrained}
+    parts: dict[str, Any] = {
+        _COMMON: common,
+        "corpora": {"sets": plan.sets, "cleaned": plan.cleaned},
+    }
     cards = export_results(plan)
     for name, step in plan.published.items():
         tuned = {name: plan.tuned[name]} if name in plan.tuned else {}
-        rows[name] = _encode({"published": {name: step}, "results": cards[name], "tuned": tuned})
+        parts[name] = {"published": {name: step}, "results": cards[name], "tuned": tuned}
+    for name, part in (parts | plan.steps).items():
+        rows[name] = rows.encode(part)
     # In memory, since SQLite's locks fail on some clusters' disks.
     with closing(sqlite3.connect(":memory:")) as index:
         index.execute("CREATE TABLE parts (name TEXT PRIMARY KEY, json TEXT)")
@@ -47,7 +52,7 @@ def part_of_plan(path: Path, name: str = _COMMON) -> Plan | None:
     part = steps.row("corpora" if name.startswith("corpora/") else name)
     if part is None:
         return None
-    own = {} if "type" in part else steps.decode(part)
+    own = {} if "step" in part else steps.decode(part)
     return Plan(steps=steps, **steps.decode(steps.row(_COMMON)) | own)
 
 
@@ -82,23 +87,35 @@ class _Steps(dict[str, Step]):
         return value
 
 
-def _encode(value: Any) -> Any:
-    match value:
-        case Step():
-            return {"step": value.key}
-        case tuple():
-            return {"tuple": list(map(_encode, value))}
-        case dict():
-            return {"dict": [[key, _encode(item)] for key, item in value.items()]}
-        case list():
-            return list(map(_encode, value))
-    return _fields(value) if is_dataclass(value) or isinstance(value, BaseModel) else value
+class _Rows(dict[str, Any]):
+    """Steps with one key may differ in their labels and paths, so each form has a row."""
 
+    def __init__(self) -> None:
+        self._name_of = cache(self._add)
 
-def _fields(record: Any) -> dict[str, Any]:
-    kind = type(record)
-    names = kind.model_fields if isinstance(record, BaseModel) else [f.name for f in fields(kind)]
-    return {
-        "type": [kind.__module__.removeprefix("stillhouse."), kind.__name__],
-        "fields": {name: _encode(getattr(record, name)) for name in names},
-    }
+    def encode(self, value: Any) -> Any:
+        match value:
+            case Step():
+                return {"step": self._name_of(value)}
+            case tuple():
+                return {"tuple": list(map(self.encode, value))}
+            case dict():
+                return {"dict": [[key, self.encode(item)] for key, item in value.items()]}
+            case list():
+                return list(map(self.encode, value))
+        return self._fields(value) if is_dataclass(value) or isinstance(value, BaseModel) else value
+
+    def _add(self, step: Step) -> str:
+        row = self._fields(step)
+        self[name := f"#{digest(row)}"] = row
+        return name
+
+    def _fields(self, record: Any) -> dict[str, Any]:
+        kind = type(record)
+        names = (
+            kind.model_fields if isinstance(record, BaseModel) else [f.name for f in fields(kind)]
+        )
+        return {
+            "type": [kind.__module__.removeprefix("stillhouse."), kind.__name__],
+            "fields": {name: self.encode(getattr(record, name)) for name in names},
+        }

@@ -55,7 +55,9 @@ class Sizes:
         if isinstance(step, Clean):
             whole = self.of(step.corpus)
             total = len(whole.subwords)
-            return whole.taken(sample(range(total), total, step.sample, step.skip))
+            rows = list(sample(range(total), total, step.sample, step.skip))
+            drawn = len(step.corpus.draws) * drawn_size(total) * len(rows) // total
+            return whole.taken(rows[drawn:])
         return self.of(step.corpus)  # type: ignore[attr-defined]
 
     def _read(self, step: Read) -> dict[str, Size]:
@@ -65,11 +67,10 @@ class Sizes:
         files = {each.name: self._downloaded(each, step.label) for each in step.downloads}
         files |= {name: user_path(path) for name, path in step.origin.copies.items()}
         sizes = {split: _size(pairs) for split, pairs in read_origin(step.origin, files).items()}
-        if step.draws:
-            whole = sizes["train"]
-            drawn = drawn_size(total := len(whole.subwords))
-            sizes |= dict.fromkeys(step.draws, whole.taken(range(drawn)))
-            sizes["train"] = whole.taken(range(drawn * len(step.draws), total))
+        for split in step.draws:
+            sizes[split] = sizes["train"].taken(
+                range(drawn_size(len(sizes["train"].subwords)) or 1)
+            )
         return sizes
 
     def _downloaded(self, step: Download, corpus: str) -> Path:

@@ -1,7 +1,6 @@
 """Choosing a model's decoding on dev: a length penalty for beam search, or minimum Bayes risk."""
 
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -39,7 +38,9 @@ def tune_search(
     raw: bool,
 ) -> None:
     """Writes the search with the best mean of the metrics, and `tuning.json` with all scores."""
-    sources, references = zip(*pairs[:: math.ceil(len(pairs) / MOST_PAIRS)], strict=True)
+    count = min(len(pairs), MOST_PAIRS)
+    spread = (pairs[number * len(pairs) // count] for number in range(count))
+    sources, references = zip(*spread, strict=True)
     searches, scores = candidates(options.search), {}
     for search in searches:
         backend = load_backend(models, replace(options, search=search))

@@ -1,6 +1,7 @@
 import itertools
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
@@ -8,13 +9,13 @@ import torch
 from stillhouse import Translator
 from stillhouse.backends import shortlist
 from stillhouse.backends.export import export_model
-from stillhouse.backends.folder import open_folder
-from stillhouse.backends.native import load_model
+from stillhouse.backends.folder import Direction, open_folder
+from stillhouse.backends.native import load_model, save_model
 from stillhouse.errors import UserError
 from stillhouse.files import read_lines
 from stillhouse.model.sequences import END, PAD, START, UNKNOWN, Sequences
 from stillhouse.model.settings import Variation
-from tests.backends.toys import always_emitting, make_model, pairs
+from tests.backends.toys import WORDS, always_emitting, make_model, pairs
 
 SOURCES, REFERENCES = map(list, zip(*pairs(12, seed=-1), strict=True))
 
@@ -102,6 +103,21 @@ def test_a_shortlist_holds_each_words_translation_and_is_used(toy, tmp_path, mon
         assert lists[word] == f"{word} {translation}" or lists[""] == translation
     assert Translator.load(tmp_path).translate(SOURCES) == REFERENCES
     assert Translator.load(tmp_path, domain="abroad").translate(["eins"]) != ["un"]
+
+
+@pytest.mark.parametrize("targets", [("en", "fr"), ("de", "en")])
+def test_by_default_it_skips_only_the_subwords_of_languages_that_it_never_writes(
+    tmp_path, monkeypatch, targets
+):
+    monkeypatch.setattr(shortlist, "_LEAST_SAVING", 0)
+    model, settings, vocabulary = load_model(always_emitting(tmp_path / "model", "zwei"))
+    directions = tuple(Direction(("xx", code), None, ()) for code in targets)
+    settings = settings.model_copy(update={"directions": directions})
+    save_model(tmp_path / "listed", model, settings, replace(vocabulary, words=WORDS))
+    export_model(tmp_path / "listed", tmp_path / "out")
+    (found,) = Translator.load(tmp_path / "out", beam=1, raw=True).translate(["eins"])
+    assert ("zwei" in found) == ("de" in targets)
+    assert "one" in (tmp_path / "out/vmap.txt").read_text().split()
 
 
 def test_an_export_only_translates_and_only_alone(toy, toy_export, tmp_path):

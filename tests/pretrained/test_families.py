@@ -58,6 +58,22 @@ def test_a_fine_tuned_model_translates_as_transformers_does(
     assert translate(tmp_path / "export", SOURCES, beam=3) == TARGETS
 
 
+def test_both_searches_sample_repeatably_and_agree_on_what_was_learned(miniature, fine_tuned):
+    from stillhouse.backends.pretrained.generation import Generator
+    from stillhouse.backends.pretrained.weights import PretrainedModel
+
+    tuned, _ = fine_tuned(miniature("nllb"), PAIRS, **LEARN)
+    model, options = PretrainedModel.load(*locate(tuned)), Options(Search(samples=8), threads=2)
+    tokeniser, backend = model.tokeniser(), load_backend([tuned], options)
+    prefixes = tokeniser.prefixes(("de", "en"))
+    for_gpus = Generator(model.network, tokeniser.table, prefixes, options.search)
+    for searcher in backend.searcher, for_gpus:
+        backend.searcher, source = searcher, tokeniser.encode(SOURCES[0])
+        first, second = searcher.search([source, source], 1, None)
+        assert first == second and len(first) == 8
+        assert [best.text for (best,) in backend.translate(SOURCES, 1)] == TARGETS
+
+
 @pytest.mark.parametrize("family", ["marian", "nllb", "flan"])
 def test_the_search_for_gpus_agrees_with_ctranslate2(family, miniature, fine_tuned):
     from stillhouse.backends.pretrained.generation import Generator

@@ -105,3 +105,12 @@ def test_alts_published_means_follow_from_its_second_table():
     for row in ("L=1 H=512", "L=2 H=512", "L=3 H=512", "L=6 undistilled"):
         mean = sum(cells["bleu", row, column] for column in own) / 4
         assert mean == pytest.approx(means["bleu", row, ""], abs=0.051)
+
+
+@pytest.mark.parametrize(
+    ("name", "trainings"), [("permutation", 6), ("permutation-gpu", 6), ("americasnlp", 10)]
+)
+def test_the_small_studies_plan_their_trainings_and_place_their_figures(name, trainings):
+    plan = plan_of(name)
+    assert sum(isinstance(step, Train) for step in plan.steps.values()) == trainings
+    assert not any(selection.unplaced_figures(t, plan.results) for t in plan.tables.values())

@@ -1,5 +1,7 @@
 import pytest
 
+from stillhouse.backends.pretrained.record import Record
+from stillhouse.config.experiment import Config
 from stillhouse.config.load import load_config
 from stillhouse.plan.build import build_plan
 from stillhouse.plan.outputs import outputs_of
@@ -31,4 +33,22 @@ def test_a_job_reads_only_what_its_step_follows_from(tmp_path):
     last = [step for step in plan.steps.values() if isinstance(step, Train)][-1]
     steps = part_of_plan(tmp_path / "index", last.key).steps
     assert steps[last.key].seed == 5
-    assert len(steps) < 10 < 100 < len(plan.steps)
+    assert len(steps) < 12 < 100 < len(plan.steps)
+
+
+def test_equal_steps_keep_their_own_names(tmp_path):
+    town = {"dataset": "generated", "languages": ["de", "en"]}
+    corpora = {"a": town | {"terms": "A's"}, "b": town | {"terms": "B's"}}
+    plan = build_plan(Config(corpora=corpora, systems={"x": {"data": "a"}, "y": {"data": "b"}}))
+    write_index(plan, tmp_path / "index")
+    for name in plan.published:
+        part = part_of_plan(tmp_path / "index", name)
+        assert outputs_of(part)[name].version == outputs_of(plan)[name].version
+
+
+def test_a_job_knows_the_pretrained_models(tmp_path):
+    plan = build_plan(load_config(find_config("default")))
+    fields = {"licence": None, "family": "t5", "language_codes": (), "directions": (("en", "de"),)}
+    plan.pretrained = {"key": Record(name="hf:a/b", revision="1", **fields)}
+    write_index(plan, tmp_path / "index")
+    assert part_of_plan(tmp_path / "index").pretrained == plan.pretrained

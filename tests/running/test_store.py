@@ -1,6 +1,5 @@
 """Equal work is done once, and no result outlives what it was made from."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
