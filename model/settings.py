@@ -104,7 +104,7 @@ class Training:
     updates: int | None = setting(None, "Most updates. The nearer of the two limits holds.", ge=1)
     length: float | None = setting(
         None,
-        "Without those two, a factor on the length that follows the corpus: 2 trains twice as long.",
+        "With those two unset, a factor on the length that follows the corpus.",
         gt=0,
         le=1000,
     )

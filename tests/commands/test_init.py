@@ -33,7 +33,7 @@ def test_several_files_given_sets_and_monolingual_text_reach_the_plan(tmp_path, 
     mine = plan.config.corpora["mine"]
     assert [str(part) for part in (*mine.train, *mine.dev, *mine.test)] == ["b", "a", "dev", "test"]
     learned = [part.corpus.label for part in stages_of(plan, "student")[0].mix]
-    assert learned == [f"{name} by teacher, seed 1" for name in ("mine", "more", "text")]
+    assert learned == ["mine", "more by teacher, seed 1", "text by teacher, seed 1"]
 
 
 def test_init_writes_nothing_for_a_wrong_teacher_or_text(tmp_path, monkeypatch):

@@ -63,7 +63,9 @@ def test_streaming_reads_one_window_ahead(loaded, monkeypatch):
 
 
 def test_n_best_lists_are_ranked(loaded):
-    found, empty = loaded.n_best(["vier eins", ""], 3)
+    fixed = [each.text for each in loaded.n_best(["vier eins"], 3)[0]]  # may make some equal
+    assert (fixed[0], len(fixed)) == ("four one", len(set(fixed)))
+    found, empty = Translator(loaded.backend, raw=True).n_best(["vier eins", ""], 3)
     assert found[0].text == "four one"
     assert len({each.text for each in found}) == 3
     assert 0 > found[0].score > found[1].score > found[2].score
@@ -121,7 +123,7 @@ def test_models_and_variations_all_count(toy, tmp_path):
         ({"batch_size": 0}, "batch_size must be at least 1"),
         ({"threads": "2"}, "threads must be .* a whole number, not '2'"),
         ({"batch_size": 1.5}, "batch_size must be .* a whole number"),
-        ({"beam": None}, "beam: .*integer"),
+        ({"beam": 2.5}, "beam: .*integer"),
         ({"variations": None}, "variations must be a count"),
         ({"variations": ["first"]}, "variations must be a count"),
         ({"languages": "de"}, "languages must be two language codes"),

@@ -170,7 +170,7 @@ def test_a_replaced_file_with_an_older_date_reruns_what_depends_on_it(copy):
 def test_a_setting_reruns_what_depends_on_it_and_undoing_it_restores_the_model(copy):
     weights = copy / "my results/models/student/seed1/model.safetensors"
     before = weights.read_bytes()
-    edit(copy, "model.layers: 1", "model.layers: 1, training.dropout: 0")
+    edit(copy, "model.layers: 1", "model.layers: 1, training.dropout: 0.2")
     assert planned_jobs(copy) == {
         "train": 1, "export": 1, "translate": 2, "score": 2,
         "publish": 2, "scores": 1, "table": 2, "html_report": 1,
