@@ -64,6 +64,7 @@ class FineTuneJob:
     model: Path  # in Hugging Face's format
     pairs: list[tuple[str, str]]  # English and German
     epochs: int
+    consistency: float | None = None  # only ours has R-Drop
     warm_updates: int = 0  # these three are as in a TrainJob
     lap_seconds: float = 5.0
     out: Path | None = None

@@ -11,7 +11,7 @@ corpora:
 defaults: {score_on: [dev, test]}
 
 systems:
-  alone: # the teacher of the `low-resource` recipe
+  alone:
     data: alt
     model: {preset: small}
     two_way: {consistency: null}

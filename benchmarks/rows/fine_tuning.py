@@ -22,6 +22,7 @@ MODEL, EN_DE = "hf:google-t5/t5-small", ("en", "de")
 PEER, PEER_EPOCHS = "Seq2SeqTrainer", 3
 # The learning rate falls to zero at the end of a run, so each length is a run of its own.
 OUR_EPOCHS = 2, 3, 4
+CONSISTENCY = 1  # as in the `pretrained` recipe
 
 
 def rate(bench: Bench) -> Iterator[Comparison]:
@@ -36,7 +37,7 @@ def time_to_bleu(bench: Bench) -> Iterator[Comparison]:
     peer = _trained(bench, _peer(job))
     work = f"Fine-tune `t5-small` to dev BLEU {peer.bleu:.1f}"
     for epochs in OUR_EPOCHS:
-        ours = _trained(bench, _ours(replace(job, epochs=epochs)))
+        ours = _trained(bench, _ours(replace(job, epochs=epochs, consistency=CONSISTENCY)))
         if (ours.bleu or 0) >= (peer.bleu or 0):
             yield Comparison(f"{work}, {epochs} epochs", "s", ours, peer)
             return

@@ -26,7 +26,11 @@ def main(turns: Turns) -> None:
     turns.begin()
     # A few training pairs stand in for a dev set, so that the last weights are the ones kept.
     training = Training(
-        epochs=job.epochs, label_smoothing=0, select_by="loss", validate_every=10**9
+        epochs=job.epochs,
+        consistency=job.consistency,
+        label_smoothing=0,
+        select_by="loss",
+        validate_every=10**9,
     )
     mix, session = [Corpus(job.pairs, ("en", "de"))], Session("cpu", Path("state"), "", math.inf)
     with patch.object(PretrainedLearner, "step", counted):

@@ -35,7 +35,8 @@ class Description:
 
 
 class Backend(Protocol):
-    """It may also have `lexicons`: a `text.lexicon.Lexicon` for each of its two languages."""
+    """It may also have `lexicons`: a `text.lexicon.Lexicon` for each of its two languages;
+    and `workers`, if that many threads search outside Python for any number of callers."""
 
     languages: tuple[str, str]
     options: Options
