@@ -15,10 +15,12 @@ systems:
     data: mine
     # helper: more
     model: {preset: small} # tiny is faster; iwslt and base suit more data and a GPU
-    # First both directions, with the usual settings. A greater `length` gains a little more.
-    two_way: {length: 0.75, learning_rate: null, dropout: null, consistency: null}
-    # Then a short finish on your direction, with R-Drop: two passes learn to agree.
-    training: {length: 0.15, learning_rate: 0.001, dropout: 0.15, consistency: 1}
+    # First both directions, then yours alone. A greater `length` gains a little more.
+    two_way: {length: 0.75, dropout: null}
+    training: {length: 0.5, dropout: 0.1}
+    # Under 300,000 subwords, or about 15,000 short pairs, a short finish with R-Drop suits better:
+    # two_way: {length: 0.75, learning_rate: null, dropout: null, consistency: null}
+    # training: {length: 0.15, learning_rate: 0.001, dropout: 0.15, consistency: 1}
     export: true # an int8 model to ship, under exports/
   student: # cut from the teacher, then trained on its probabilities for each next subword
     parent: teacher

@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
+from collections.abc import Iterable
 from importlib.resources import files
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -66,6 +68,10 @@ def init(
     opening, systems = _recipe("pretrained" if teacher else "low-resource")
     if teacher:
         systems = _with_teacher(systems, teacher, languages)
+    elif train:
+        given = [read(path, languages, **reading) for path in train]
+        if _is_small(chain(*given, read(helper, helper_languages) if helper else ())):
+            systems = _with_short_schedule(systems)
     corpora = _corpora(
         output=_output(config),
         languages=languages,
@@ -148,6 +154,21 @@ def _with_teacher(systems: str, teacher: str, languages: Languages) -> str:
         print("It does not translate {} to {} yet, so it is no baseline.".format(*languages))
         systems = re.sub(r"(?m)^  stock:.*\n", "", systems)
     return re.sub('"hf:.*?"', lambda _: _quoted(teacher), systems)
+
+
+def _is_small(pairs: Iterable[tuple[str, str]]) -> bool:
+    from stillhouse.model.training.resolved import SIZES
+    from stillhouse.training.sizes import measure
+
+    limit = int(SIZES[0].below)  # a pair has at least 4 subwords, so no more need be read
+    return bool(measure(islice(pairs, limit // 4)).pairs().lengths.sum() < limit)
+
+
+def _with_short_schedule(systems: str) -> str:
+    """The recipe's commented stages change places with its own."""
+    stages = r"    (two_way:.*\n)    (training:.*\n)    # Under.*\n    # (.*\n)    # (.*\n)"
+    note = "    # From 300,000 subwords, or about 15,000 short pairs, these suit better:\n"
+    return re.sub(stages, rf"    \3    \4{note}    # \1    # \2", systems)
 
 
 def _with_helpers(systems: str, corpora: list[str]) -> str:

@@ -66,7 +66,7 @@ class Sizes:
             return {split: replace(each, subwords=each.subwords[:, ::-1]) for split, each in other}
         files = {each.name: self._downloaded(each, step.label) for each in step.downloads}
         files |= {name: user_path(path) for name, path in step.origin.copies.items()}
-        sizes = {split: _size(pairs) for split, pairs in read_origin(step.origin, files).items()}
+        sizes = {split: measure(pairs) for split, pairs in read_origin(step.origin, files).items()}
         for split in step.draws:
             sizes[split] = sizes["train"].taken(
                 range(drawn_size(len(sizes["train"].subwords)) or 1)
@@ -81,7 +81,7 @@ class Sizes:
         raise NotDownloaded(corpus)
 
 
-def _size(pairs: Iterable[Pair]) -> Size:
+def measure(pairs: Iterable[Pair]) -> Size:
     lengths, texts = array("i"), (bytearray(b" "), bytearray(b" "))
     for number, pair in enumerate(pairs):
         for side, text in zip(map(str.encode, pair), texts, strict=True):

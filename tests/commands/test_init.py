@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,15 @@ def test_init_writes_nothing_for_a_wrong_teacher_or_text(tmp_path, monkeypatch):
     with pytest.raises(UserError, match=r"source language \(de\)"):
         init(["a"], ("de", "en"), monolingual="a.en")
     assert not Path("my.yaml").exists()
+
+
+@pytest.mark.parametrize(("words", "lengths"), [(5, [0.75, 0.15]), (200, [0.75, 0.5])])
+def test_only_a_small_corpus_gets_the_short_schedule(tmp_path, monkeypatch, words, lengths):
+    monkeypatch.chdir(tmp_path)
+    numbers = random.Random(0)
+    for code in "de", "en":
+        lines = (" ".join(f"{numbers.random():.4f}" for _ in range(words)) for _ in range(1000))
+        Path(f"pairs.{code}").write_text("\n".join(lines))
+    init(["pairs"], ("de", "en"))
+    stages = stages_of(build_plan(load_config(Path("my.yaml"))), "teacher")
+    assert [stage.training.length for stage in stages] == lengths
