@@ -13,7 +13,11 @@ corpora:
   english: {{languages: [de, en], monolingual: en, train: english.txt}}
 {MINIATURE}
 systems:
-  teacher: {{data: small, two_way: {{updates: 300}}, training.consistency: 2, decodings: []}}
+  teacher:
+    data: small
+    two_way: {{updates: 400, validate_every: 400, consistency: null}}
+    training: {{consistency: 2, dropout: 0.05, weight_decay: 0.05, select_by: loss}}
+    decodings: []
   student:
     parent: teacher
     model.decoder_layers: 1
