@@ -70,7 +70,6 @@ class ExportSearcher:
             fitting = _SAMPLING_BYTES // sum(map(len, self._files.values()))
             self._workers = min(self._workers, max(fitting, 1))
         self._model: ctranslate2.Translator | None = None if self._files else self._load()
-        self.shared_workers = 1 if settings.samples else self._workers
         _searchers.add(self)
 
     def _load(self) -> ctranslate2.Translator:

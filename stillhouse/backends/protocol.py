@@ -35,8 +35,7 @@ class Description:
 
 
 class Backend(Protocol):
-    """It may also have `lexicons`: a `text.lexicon.Lexicon` for each of its two languages;
-    and `workers`, if that many threads search outside Python for any number of callers."""
+    """It may also have `lexicons`: a `text.lexicon.Lexicon` for each of its two languages."""
 
     languages: tuple[str, str]
     options: Options

@@ -54,7 +54,6 @@ class SubwordBackend:
     def __post_init__(self) -> None:
         first = self.members[0]
         self.languages = first.direction.languages
-        self.workers = getattr(self.searcher, "shared_workers", 1)
         self.classic = first.vocabulary.text.style == "classic"
         self._source, self._target = first.vocabulary.codecs(self.languages)
         self._spelling = Spelling(

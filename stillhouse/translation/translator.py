@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
-from itertools import chain
+from functools import cached_property
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -22,7 +20,6 @@ from stillhouse.translation.pipeline import Pipeline
 
 # Lines are sorted into batches within a window of this many lines, or characters.
 WINDOW_LINES, WINDOW_CHARACTERS = 2048, 2**20
-_LINES_PER_WORKER, _PARTS_AT_ONCE = 48, 3
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -108,18 +105,6 @@ class Translator:
         return (each for window in bare for each in self._translate(window, count, False))
 
     def _translate(self, texts: list[str], count: int, html: bool) -> list[list[Translation]]:
-        """Where it can, in parts side by side, so that search goes on while Python handles text."""
-        size = _LINES_PER_WORKER * getattr(self.backend, "workers", 1)
-        if size == _LINES_PER_WORKER or len(texts) <= size:
-            return self._translate_part(texts, count, html)
-        ordered = sorted(dict.fromkeys(texts), key=len, reverse=True)
-        parts = [ordered[start : start + size] for start in range(0, len(ordered), size)]
-        with ThreadPoolExecutor(_PARTS_AT_ONCE) as pool:
-            done = pool.map(partial(self._translate_part, count=count, html=html), parts)
-            found = dict(zip(ordered, chain.from_iterable(done), strict=True))
-        return [list(found[text]) for text in texts]
-
-    def _translate_part(self, texts: list[str], count: int, html: bool) -> list[list[Translation]]:
         if self.raw and not html:
             return self.backend.translate(list(map(sentence, texts)), int(count))
         return self._pipeline.translate(texts, int(count), html)

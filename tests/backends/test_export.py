@@ -120,13 +120,6 @@ def test_by_default_it_skips_only_the_subwords_of_languages_that_it_never_writes
     assert "one" in (tmp_path / "out/vmap.txt").read_text().split()
 
 
-def test_parts_that_run_side_by_side_keep_each_lines_translation(toy_export):
-    lines = [f"{source} {n % 250}" if n % 3 else source for n, (source, _) in enumerate(pairs(400))]
-    alone, shared = (Translator.load(toy_export, threads=count) for count in (1, 2))
-    assert (alone.backend.workers, shared.backend.workers) == (1, 2)
-    assert shared.translate([*lines, ""]) == alone.translate([*lines, ""])
-
-
 def test_an_export_only_translates_and_only_alone(toy, toy_export, tmp_path):
     with pytest.raises(UserError, match="holds one variation"):
         Translator.load(toy_export, variations=2)

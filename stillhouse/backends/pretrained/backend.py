@@ -33,7 +33,6 @@ class PretrainedBackend:
     def __post_init__(self) -> None:
         tokeniser = self.tokeniser
         self.directions = tokeniser.record.directions or (self.languages,)
-        self.workers = getattr(self.searcher, "shared_workers", 1)
         self.lexicons = (_Alphabet(tokeniser),) * 2
         room = tokeniser.table.longest - len(tokeniser.prefixes(self.languages)[0])
         limit = max(min(_LONGEST_SEGMENT, room), 4)
