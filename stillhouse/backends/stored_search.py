@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from stillhouse.backends.folder import damaged
 from stillhouse.errors import UserError
 from stillhouse.files import read_json, write_json
 from stillhouse.model.settings import Search
@@ -24,8 +23,11 @@ def read_search(folder: Path) -> Search:
         return Search()
     try:
         return _checked(asdict(Search(**read_json(folder / SEARCH))))
-    except (UserError, ValueError, TypeError):
-        raise damaged(folder, f"{SEARCH} does not hold a decoding") from None
+    except (UserError, ValueError, TypeError) as error:
+        cause = str(error).rstrip(".")
+        raise UserError(
+            f"{folder / SEARCH} does not hold a decoding ({cause}). Correct it, or delete it."
+        ) from None
 
 
 def search_for(models: Sequence[Path], asked: Mapping[str, Any]) -> Search:
