@@ -52,6 +52,13 @@ def as_begun(settings: Training, saved: Mapping[str, Any]) -> Training:
     return replace(settings, **{name: saved[name] for name in unset})
 
 
+def count_updates(settings: Training, per_epoch: float, epochs: float, fewest: int) -> int:
+    """`epochs` and `fewest` give the length where the settings have no limit of their own."""
+    if settings.epochs:
+        return int(min(math.ceil(settings.epochs * per_epoch), settings.updates or math.inf))
+    return settings.updates or math.ceil(max(epochs * per_epoch, fewest) * (settings.length or 1))
+
+
 def resolve(
     settings: Training, mix: Sequence[Pairs], seed: int, has_parent: bool
 ) -> tuple[ResolvedTraining, Batches]:
@@ -66,18 +73,14 @@ def resolve(
         batch_tokens //= 2
         batches = Batches(mix, batch_tokens, seed)
     per_epoch = len(batches) / settings.accumulate
-    if settings.epochs:
-        updates = min(math.ceil(settings.epochs * per_epoch), settings.updates or math.inf)
-    else:
-        # A two-way epoch is twice as long, and a parent has had its share.
-        halved = has_parent or any(part.backward for part in mix)
-        epochs = size.epochs / 2 if halved else size.epochs
-        usual = max(epochs * per_epoch, FEWEST_UPDATES)
-        updates = settings.updates or math.ceil(usual * (settings.length or 1))
+    # A two-way epoch is twice as long, and a parent has had its share.
+    two_way = any(part.backward for part in mix)
+    epochs = size.epochs / 2 if has_parent or two_way else size.epochs
+    updates = count_updates(settings, per_epoch, epochs, FEWEST_UPDATES)
     decay = round(min(max(DECAY_PER_EPOCH / per_epoch, LEAST_DECAY), MOST_DECAY), 2)
     dropout = size.dropout
     if not has_parent and not settings.consistency:
-        seen = updates / per_epoch * (1 + any(part.backward for part in mix))
+        seen = updates / per_epoch * (1 + two_way)
         dropout = round(
             float(np.interp(seen, (EPOCHS_WITHOUT_DROPOUT, size.epochs), (0, dropout))), 2
         )
@@ -87,6 +90,6 @@ def resolve(
         rate = size.rate_after_parent if has_parent else round(MUON_RATE * haste, 4)
         defaults |= {"weight_decay": decay, "learning_rate": rate}
     unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
-    length = {"epochs": None, "length": None, "updates": int(updates), "batch_tokens": batch_tokens}
+    length = {"epochs": None, "length": None, "updates": updates, "batch_tokens": batch_tokens}
     values: dict[str, Any] = asdict(settings) | unset | length
     return ResolvedTraining(**values), batches

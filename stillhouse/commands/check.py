@@ -18,18 +18,18 @@ def check(config: ConfigName) -> None:
 
     folder = open_experiment(config)
     print_overview(folder.plan, folder.store.is_finished)
-    if folder.steps_to_do():
-        print(_cost(folder))
+    if to_do := folder.steps_to_do():
+        print(_cost(folder, to_do))
 
 
-def _cost(folder: "OutputFolder") -> str:
+def _cost(folder: "OutputFolder", to_do: set[str]) -> str:
     from stillhouse.model.runtime.processor import usable_cores
     from stillhouse.report.progress import duration, megabytes
     from stillhouse.training.estimate import estimate
     from stillhouse.training.sizes import NotDownloaded
 
     try:
-        cost = estimate(folder.plan, folder.steps_to_do())
+        cost = estimate(folder.plan, to_do)
     except NotDownloaded as corpus:
         return f"Time and disk space can be estimated once `{corpus}` has been downloaded."
     return (

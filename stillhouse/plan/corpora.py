@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stillhouse.config.experiment import Config
 from stillhouse.config.load import suggest
-from stillhouse.corpora.datasets import is_url, remotes, splits_of
+from stillhouse.corpora.datasets import Remote, is_url, remotes, splits_of
 from stillhouse.corpora.fingerprints import FINGERPRINTS
 from stillhouse.corpora.settings import SPLITS, Cleaning, Origin
 from stillhouse.errors import UserError, error_context
@@ -63,11 +63,7 @@ class Corpora:
             files = remotes(origin)
             if not splits_of(origin):
                 raise UserError("set `train` to your files, or `dataset` to a known data set.")
-        downloads = tuple(
-            Download(f.name, f.dataset, f.name, f.url, f.sha256)
-            for f in files
-            if f.name not in origin.copies
-        )
+        downloads = tuple(download_of(f) for f in files if f.name not in origin.copies)
         local: list[LocalFile] = []
         with error_context(f"corpora.{name}.copies"):
             local += [self.metadata.file(origin.copies[copy]) for copy in sorted(origin.copies)]
@@ -125,6 +121,10 @@ class Corpora:
         sets = [step for other, step in self.sets.items() if every or (own and other == name)]
         held_out = sorted({step.key: step for step in sets}.values(), key=lambda step: step.key)
         return Clean(name, read, corpus.cleaning, corpus.sample, corpus.skip, tuple(held_out))
+
+
+def download_of(remote: Remote) -> Download:
+    return Download(remote.name, remote.dataset, remote.name, remote.url, remote.sha256)
 
 
 def _reverse(name: str, step: Read) -> Read:

@@ -9,7 +9,7 @@ from stillhouse.corpora.datasets import published_output
 from stillhouse.errors import UserError, error_context
 from stillhouse.evaluation.metrics import MEASURES
 from stillhouse.evaluation.metrics.command import programs
-from stillhouse.plan.corpora import Corpora
+from stillhouse.plan.corpora import Corpora, download_of
 from stillhouse.plan.grids import Point
 from stillhouse.plan.plan import Plan, Result
 from stillhouse.plan.steps import Download, ImportText, LocalFile, Score
@@ -59,7 +59,7 @@ def _import(corpora: Corpora, corpus: str, split: str, path: str) -> ImportText:
     file: LocalFile | Download
     if path.startswith(_OF_DATA_SET):
         found = published_output(corpora.origins[corpus], split, path.removeprefix(_OF_DATA_SET))
-        file = Download(found.name, found.dataset, found.name, found.url, found.sha256)
+        file = download_of(found)
     else:
         file = corpora.metadata.file(path)
     return ImportText(f"{corpus} {split} from {path}", file, corpora.sets[corpus], split)

@@ -28,7 +28,7 @@ from stillhouse.model.training.checkpoints import fingerprint_of
 from stillhouse.model.training.history import History
 from stillhouse.model.training.loop import Run, Session, training_on
 from stillhouse.model.training.progress import Progress
-from stillhouse.model.training.resolved import ResolvedTraining
+from stillhouse.model.training.resolved import ResolvedTraining, count_updates
 from stillhouse.training.pretrained_learner import PretrainedLearner, Trainable
 from stillhouse.training.validation import dev_scores
 from stillhouse.translation.translator import Translator
@@ -177,13 +177,8 @@ def memory(device: torch.device) -> int:
 def _resolve(
     training: Training, model: PretrainedModel, batches: int, lora_rank: int, known: bool
 ) -> FineTuning:
-    per_epoch = batches / training.accumulate
-    if training.epochs:
-        updates = int(min(math.ceil(training.epochs * per_epoch), training.updates or math.inf))
-    else:
-        epochs = _EPOCHS if known else _EPOCHS_FOR_NEW_LANGUAGE
-        usual = max(epochs * per_epoch, _FEWEST_UPDATES)
-        updates = training.updates or math.ceil(usual * (training.length or 1))
+    epochs = _EPOCHS if known else _EPOCHS_FOR_NEW_LANGUAGE
+    updates = count_updates(training, batches / training.accumulate, epochs, _FEWEST_UPDATES)
     rate = _RATES.get(model.record.family, _RATE)
     defaults = {
         "learning_rate": max(rate, _LORA_RATE) if lora_rank else rate,
