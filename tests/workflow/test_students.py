@@ -53,15 +53,8 @@ def test_monolingual_text_gets_its_other_side_from_the_teacher(tmp_path):
         }
         return max(known, key=lambda code: sum(word in known[code] for word in words))
 
-    for teacher, corpus, code, given in (
-        ("teacher", "german", "de", german),
-        ("teacher+backward", "english", "en", english),
-    ):
-        # So weak a teacher has some bad translations, which are dropped and counted.
-        kept = lines(teacher, corpus, code)
-        counts = read_json(tmp_path / f"results/distilled/{teacher}/seed1/{corpus}/cleaning.json")
-        assert kept and kept == [line for line in given if line in kept]
-        assert len(kept) + sum(counts["dropped"].values()) == len(given)
+    assert lines("teacher", "german", "de") == german
+    assert lines("teacher+backward", "english", "en") == english
     assert nearer_language(lines("teacher", "german", "en")) == "en"
     assert nearer_language(lines("teacher+backward", "english", "de")) == "de"
     student = tmp_path / "results/models/student/seed1"
