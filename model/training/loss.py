@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..runtime.products import product
 from ..sequences import PAD
 
 # Logits held at once. A CPU wants them in its cache; a GPU wants few, large kernels.
@@ -84,7 +85,7 @@ class _OutputLoss(torch.autograd.Function):
         rows = max(64, CHUNK_LOGITS[states.device.type] // len(weight) // 64 * 64)
         row_numbers = torch.arange(len(labels), device=labels.device)[:, None]
         for chunk in (slice(start, start + rows) for start in range(0, len(states), rows)):
-            logits = states[chunk] @ weight.T
+            logits = product(states[chunk], weight.T)
             logits[:, size:] = -math.inf
             # Indexing, because scatter would copy all the bf16 logits to float32 and back.
             at_label = row_numbers[: len(logits)], labels[chunk]
@@ -97,11 +98,11 @@ class _OutputLoss(torch.autograd.Function):
                     logit_gradients[0::2].add_(gap, alpha=consistency)
                     logit_gradients[1::2].sub_(gap, alpha=consistency)
                 if soft:
-                    taught = (soft.states[chunk] @ soft.embedding.T).softmax(1)
+                    taught = product(soft.states[chunk], soft.embedding.T).softmax(1)
                     logit_gradients[:, :size].sub_(taught, alpha=soft.share)
                 logit_gradients[at_label] -= hard * (1 - smoothing)
-                torch.mm(logit_gradients, weight, out=states_gradient[chunk])
-                embedding_gradient += (logit_gradients.T @ states[chunk])[:size]
+                states_gradient[chunk] = product(logit_gradients, weight)
+                embedding_gradient += product(logit_gradients.T, states[chunk])[:size]
 
         mean_embedding = embedding.new_full((size,), 1 / size) @ embedding
         if learning:
