@@ -225,6 +225,15 @@ class TestOnGpu:
         for found, expected in zip(on_gpu, on_cpu, strict=True):
             assert_same(found, [(h.score, h.ids) for h in expected])
 
+    def test_samples_equal_the_cpus(self):
+        members, sources = [member(copying_model(300))], random_sources(10, 300, longest=6)
+        on_gpu, on_cpu = (
+            Searcher(members, exact(samples=4), device).search(sources)
+            for device in ("cuda", "cpu")
+        )
+        for found, expected in zip(on_gpu, on_cpu, strict=True):
+            assert sorted(h.ids for h in found) == sorted(h.ids for h in expected)
+
     def test_bf16_is_repeatable_and_changes_scores_only_by_rounding(self):
         members, sources = mixed_members(300), random_sources(10, 300)
         searcher = Searcher(members, Search(), "cuda")

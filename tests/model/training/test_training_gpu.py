@@ -29,6 +29,16 @@ def test_training_equals_the_cpus(tmp_path, method, precision, tolerance):
 
 
 @pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-3), ("auto", 3e-2)])
+def test_a_student_learns_soft_targets_as_on_the_cpu(tmp_path, precision, tolerance):
+    parent, _ = run(tmp_path, updates=60, validate_every=60)
+    settings = {"architecture": Architecture(1, 1, 8, 12, 2), "parent": parent, "soft_targets": 1}
+    settings |= {"updates": 16, "dropout": 0, "learning_rate": 0.005}
+    _, expected = run(tmp_path, **settings)
+    _, history = run(tmp_path, device="cuda", precision=precision, **settings)
+    assert losses(history) == pytest.approx(losses(expected), rel=tolerance)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-3), ("auto", 3e-2)])
 def test_fused_attention_trains_as_the_cpu_does(tmp_path, precision, tolerance):
     settings = {"architecture": Architecture(1, 1, FUSED_ATTENTION_WIDTH, 32, 4), "dropout": 0}
     settings |= {"updates": 12, "learning_rate": 0.002}
