@@ -1,14 +1,16 @@
 """Each peer's own virtual environment, made when it is first needed."""
 
 import subprocess
-import sys
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.bench import Bench, say
+from stillhouse.errors import UserError
 
 # Installed first, so that no peer picks another.
-TORCH = "torch==2.13.0"
+TORCH = f"torch=={version('torch').partition('+')[0]}"
+PYTHON = "python3.12"  # Eole's tokeniser has no build for ours
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,10 @@ class Peer:
         return any(folder.glob(f"lib/python*/site-packages/{self.name}*.dist-info"))
 
     def _install(self, folder: Path) -> None:
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        try:
+            subprocess.run([PYTHON, "-m", "venv", folder], check=True)
+        except (OSError, subprocess.CalledProcessError):
+            raise UserError(f"{self.package} needs a `{PYTHON}` on PATH that has venv.") from None
         for arguments in [TORCH], [TORCH, *self.needs], ["--no-deps", self.package]:
             subprocess.run([folder / "bin" / "pip", "install", "-q", *arguments], check=True)
 

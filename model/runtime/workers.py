@@ -5,11 +5,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 import torch
-
-T = TypeVar("T")
 
 MOST_WORKERS = 4  # more would queue for Python's lock
 # Products narrower than this gain nothing from being split over threads, and on a busy machine
@@ -23,7 +20,7 @@ class Workers:
     count: int = 1
     pool: ThreadPoolExecutor | None = None
 
-    def each(self, function: Callable[[int], T]) -> list[T]:
+    def each[T](self, function: Callable[[int], T]) -> list[T]:
         """Calls the function with each worker's number. Worker 0 is the calling thread."""
         others = [self.pool.submit(function, n) for n in range(1, self.count)] if self.pool else []
         return [function(0), *(other.result() for other in others)]

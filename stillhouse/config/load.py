@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -15,7 +15,6 @@ from stillhouse.config.yaml_reader import read_yaml
 from stillhouse.errors import UserError
 
 _MOST_PROBLEMS = 20
-M = TypeVar("M", bound=BaseModel)
 Location = Sequence[str | int]
 
 
@@ -35,7 +34,7 @@ def load_config(path: Path) -> Config:
     return validate(Config, read_config(path))
 
 
-def validate(
+def validate[M: BaseModel](
     model: type[M], raw: Mapping[str, Any], prefix: Callable[[Location], str] = lambda _: ""
 ) -> M:
     try:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, fields
 from functools import partial
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -12,8 +12,6 @@ from stillhouse.config.merge import STAGES
 from stillhouse.model.settings import PRESETS, Architecture, Permutation, Search, Training, setting
 from stillhouse.settings import Label, Labels, Many, Seeds, Settings
 from stillhouse.text.settings import Text
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ DEFAULT_DECODINGS = {
 }
 
 
-def narrow(settings: Any, base: type[T]) -> T:
+def narrow[T](settings: Any, base: type[T]) -> T:
     """The part of `settings` that the model package knows."""
     return base(**{f.name: getattr(settings, f.name) for f in fields(base)})  # type: ignore[arg-type]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import compress, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from stillhouse.corpora.filters.repair import repaired
 from stillhouse.corpora.fingerprints import sentence_key
@@ -19,7 +19,6 @@ from stillhouse.errors import UserError
 from stillhouse.files import read_json, write_json
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 COUNTS, DROPPED = "cleaning.json", "dropped.tsv"
 EMPTY = "empty side"
@@ -117,7 +116,7 @@ class _Filter:
         return None
 
 
-def sample(pairs: Iterable[T], total: int, sample: int | None, skip: int = 0) -> Iterator[T]:
+def sample[T](pairs: Iterable[T], total: int, sample: int | None, skip: int = 0) -> Iterator[T]:
     """`sample` of the `total` pairs, in their order, leaving out those of a sample of `skip`."""
     if sample is None and not skip:
         return iter(pairs)

@@ -80,9 +80,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             size = path.stat().st_size
             check_size(path, size, size)
             if unpack := COMPRESSIONS.get(path.suffix.lower()):
-                # With a buffer this large, the check comes before any time is spent on lines.
                 content = _Unpacked(unpack(file), file, path)
-                yield io.BufferedReader(content, _ANY_EXPANSION_BYTES + 1)
+                buffered = io.BufferedReader(content, _ANY_EXPANSION_BYTES + 1)
+                buffered.peek()  # fills it, so the check comes before any time is spent on lines
+                yield buffered
             else:
                 yield file
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:

@@ -8,7 +8,7 @@ step's files; `S` and `T` stand for the two language codes.
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Literal, dataclass_transform
 
 from pydantic import BaseModel
 
@@ -21,7 +21,6 @@ from stillhouse.model.settings import Architecture, Permutation, Search, Trainin
 from stillhouse.text.settings import Text
 
 Languages = tuple[str, str]
-T = TypeVar("T")
 UNKEYED = {"keyed": False}
 
 
@@ -392,7 +391,7 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _find(kind: type[T], value: Any) -> Iterator[T]:
+def _find[T](kind: type[T], value: Any) -> Iterator[T]:
     if isinstance(value, kind):
         yield value
     elif isinstance(value, Part):

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TypeVar
 
 from stillhouse.evaluation.metrics import METRICS
 from stillhouse.evaluation.metrics.base import Metric
@@ -12,9 +11,6 @@ from stillhouse.evaluation.significance import LEVEL, p_value, with_seed_noise
 from stillhouse.plan.plan import Result
 from stillhouse.plan.steps import Export
 from stillhouse.report.measurements import Machine, Measurements
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -94,7 +90,7 @@ def best(summaries: Iterable[Summary]) -> Summary:
     return max(summaries, key=lambda summary: summary.merit)
 
 
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+def grouped[T, K: Hashable](items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)

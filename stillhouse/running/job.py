@@ -13,7 +13,6 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, product
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from stillhouse.backends.protocol import Options
 from stillhouse.corpora.fingerprints import find_seen, read_fingerprints
@@ -35,11 +34,10 @@ from stillhouse.running.status import announced
 from stillhouse.running.store import Store, own_files, software
 
 log = logging.getLogger("stillhouse")
-S = TypeVar("S", bound=Step)
 
 
 @dataclass(frozen=True)
-class Job(Generic[S]):
+class Job[S: Step]:
     plan: Plan
     step: S
     out: Path  # empty; it becomes the step's folder if the job succeeds

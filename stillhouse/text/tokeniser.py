@@ -1,9 +1,8 @@
 """Lines to tokens and back, in either style."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from functools import cache
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from unicodedata import normalize
 
@@ -50,24 +49,13 @@ def tokenise_file(source: Path, target: Path, tokeniser: Tokeniser, workers: int
         target.open("w", encoding="utf-8", newline="\n") as out,
     ):
         blocks = iter(lambda: lines.readlines(_BLOCK_CHARACTERS), [])
+        tokenise = partial(_tokenise_block, tokeniser)
         if workers > 1:
-            out.writelines(_tokenise_in_parallel(tokeniser, blocks, workers))
+            with ProcessPoolExecutor(workers) as pool:
+                out.writelines(pool.map(tokenise, blocks, buffersize=2 * workers))
         else:
-            out.writelines(_tokenise_block(tokeniser, block) for block in blocks)
+            out.writelines(map(tokenise, blocks))
 
 
 def _tokenise_block(tokeniser: Tokeniser, lines: list[str]) -> str:
     return "".join([" ".join(tokeniser.tokenise(line)) + "\n" for line in lines])
-
-
-def _tokenise_in_parallel(
-    tokeniser: Tokeniser, blocks: Iterable[list[str]], workers: int
-) -> Iterator[str]:
-    # `Executor.map` would read the whole file ahead.
-    pending: deque[Future[str]] = deque()
-    with ProcessPoolExecutor(workers) as pool:
-        for block in blocks:
-            pending.append(pool.submit(_tokenise_block, tokeniser, block))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)

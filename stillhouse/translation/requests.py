@@ -1,11 +1,9 @@
 """Batching: each sentence asks the model for as much as it needs, and all ask together."""
 
 from collections.abc import Generator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from stillhouse.backends.protocol import Backend, Translation
-
-T = TypeVar("T")
 
 
 class Request(NamedTuple):
@@ -14,10 +12,10 @@ class Request(NamedTuple):
 
 
 # A procedure that yields requests, is sent each text's translations, and returns a T.
-Asking = Generator[Request, list[list[Translation]], T]
+type Asking[T] = Generator[Request, list[list[Translation]], T]
 
 
-def answer(procedures: Sequence[Asking[T]], backend: Backend) -> list[T]:
+def answer[T](procedures: Sequence[Asking[T]], backend: Backend) -> list[T]:
     """Runs the procedures in rounds. Each distinct text is translated once."""
     results: dict[int, T] = {}
     answers: dict[int, list[list[Translation]] | None] = dict.fromkeys(range(len(procedures)))

@@ -1,6 +1,6 @@
 """A request's parameters, from JSON, a form or the address, within the limits."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -42,10 +42,7 @@ class Translating(Texts):
     alternatives: int = Field(0, ge=0)
 
 
-T = TypeVar("T", bound=Texts)
-
-
-async def read_parameters(request: web.Request, kind: type[T]) -> T:
+async def read_parameters[T: Texts](request: web.Request, kind: type[T]) -> T:
     if (request.content_length or 0) > MOST_BYTES:  # before any of it is read
         raise web.HTTPRequestEntityTooLarge(MOST_BYTES)
     try:

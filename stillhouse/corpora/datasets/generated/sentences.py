@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
-from typing import TypeVar
 
 from stillhouse.corpora.datasets.generated.grammar import (
     NOTHING,
@@ -20,7 +19,6 @@ from stillhouse.corpora.datasets.generated.grammar import (
 )
 from stillhouse.corpora.datasets.generated.lexicon import Lexicon, Phrase, Verb
 
-T = TypeVar("T")
 DEFINITE = (THE, THE, THE, THE, THIS, *POSSESSIVES)
 
 
@@ -116,13 +114,13 @@ class Writer:
     def time(self, past: bool) -> Phrase:
         return self.word(self.lexicon.past_times if past else self.lexicon.present_times)
 
-    def word(self, words: Sequence[T]) -> T:
+    def word[T](self, words: Sequence[T]) -> T:
         """Cubing a uniform draw makes a few words common and leaves a long tail of rare ones."""
         draw = self.random()
         rank = int(draw * draw * draw * len(words))
         return words[-1 - rank if self.from_the_end else rank]
 
-    def any_of(self, options: Sequence[T]) -> T:
+    def any_of[T](self, options: Sequence[T]) -> T:
         return options[int(self.random() * len(options))]
 
     def chance(self, probability: float) -> bool:
