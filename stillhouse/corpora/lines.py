@@ -80,10 +80,10 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
             size = path.stat().st_size
             check_size(path, size, size)
             if unpack := COMPRESSIONS.get(path.suffix.lower()):
+                # With a buffer this large, the check comes before any time is spent on lines,
+                # though the decompressors read 128 KiB ahead.
                 content = _Unpacked(unpack(file), file, path)
-                buffered = io.BufferedReader(content, _ANY_EXPANSION_BYTES + 1)
-                buffered.peek()  # fills it, so the check comes before any time is spent on lines
-                yield buffered
+                yield io.BufferedReader(content, 2 * _ANY_EXPANSION_BYTES)
             else:
                 yield file
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
