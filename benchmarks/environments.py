@@ -2,14 +2,13 @@
 
 import subprocess
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 
 from benchmarks.bench import Bench, say
 from stillhouse.errors import UserError
 
-# Installed first, so that no peer picks another.
-TORCH = f"torch=={version('torch').partition('+')[0]}"
+# Installed first, so that no peer picks another. Both call `torch.jit.script`, which ours lacks.
+TORCH = "torch==2.13.0"
 PYTHON = "python3.12"  # Eole's tokeniser has no build for ours
 
 
