@@ -61,6 +61,9 @@ class Dictionary:
         return b"".join([self._bytes[id_] for id_ in ids]).decode(errors="ignore").split()
 
     def _encode_token(self, token: str) -> tuple[int, ...]:
+        # The merges that made a word's last subword also make it where it is the whole word.
+        if token in self._ids and token.isalnum():
+            return (self._ids[token],)
         return tuple(chain.from_iterable(map(self._encode_subword, self.codes.split(token))))
 
     def _encode_subword(self, subword: str) -> list[int]:

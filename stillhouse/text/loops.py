@@ -1,5 +1,8 @@
 """Cutting the loops out of a translation."""
 
+import re
+from itertools import pairwise
+
 import regex
 
 from stillhouse.text.languages import UNSPACED
@@ -17,7 +20,8 @@ _CHARACTERS = regex.compile(
 def without_loops(translation: str, source: str) -> str:
     """Says once what the translation repeats, unless the source repeats something too."""
     words = translation.lower().replace(",", "").rstrip(".?!").split()
-    if len(set(words)) < len(words) and (found := _PHRASE.search(translation)):
+    looping = len(set(words)) < len(words) and _may_loop(translation)
+    if looping and (found := _PHRASE.search(translation)):
         most = _most_repeats(source)
 
         def once(match: regex.Match[str]) -> str:
@@ -27,10 +31,17 @@ def without_loops(translation: str, source: str) -> str:
             return match[0] if repeats <= allowed else " ".join([match[1]] * most)
 
         translation = _PHRASE.sub(once, translation, pos=found.start())
-    suspect = max(map(len, words), default=0) > 12 or len(words) > 2 * len(set(words))
+    long_words = " ".join([word for word in words if len(word) > 12])
+    suspect = len(words) > 2 * len(set(words)) or _CHARACTERS.search(long_words)
     if suspect and _CHARACTERS.search(translation) and not _CHARACTERS.search(source):
         translation = _CHARACTERS.sub(lambda match: match[1] or match[2], translation)
     return translation
+
+
+def _may_loop(text: str) -> bool:
+    """Far quicker than `_PHRASE`: a loop doubles a word, or repeats a pair of words."""
+    pairs = list(pairwise(re.findall(r"\w+", text.casefold())))
+    return len(set(pairs)) < len(pairs) or any(first == second for first, second in pairs)
 
 
 def _most_repeats(text: str) -> int:

@@ -10,6 +10,7 @@ from subword_nmt.learn_bpe import learn_bpe
 
 from stillhouse.text import bpe
 from stillhouse.text.bpe import Codes, learn_codes
+from stillhouse.text.dictionary import Dictionary
 
 WORDS = st.text("abé", min_size=2, max_size=9)
 
@@ -65,3 +66,11 @@ def test_fairseqs_codes_and_tokens_give_its_subwords(real_data, language):
     ours = [" ".join(subwords[word] for word in line.split()) for line in lines]
     assert len(ours) == 6750
     assert ours == lines_of(folder / f"fairseq-test.bpe.{language}.gz")
+
+
+@given(st.dictionaries(WORDS, st.integers(2, 5), min_size=1), st.integers(1, 40))
+def test_the_merges_keep_a_last_subword_whole_where_it_is_a_word(counts, merges):
+    dictionary = Dictionary.learn(learn_codes(counts, merges), counts, 0, with_bytes=False)
+    for word in filter(str.isalnum, dictionary.subwords):
+        found = [dictionary.symbols[id_] for id_ in dictionary.encode([word])]
+        assert found == dictionary.codes.split(word)
