@@ -281,7 +281,7 @@ class Tune(Translate):
     """
 
     metrics: tuple[str, ...] = ()
-    version = 1
+    version = 2
 
 
 class ImportText(Step):

@@ -21,11 +21,14 @@ log = logging.getLogger(__name__)
 ALPHAS, SAMPLES = (0.6, 1.0, 1.5, 2.0), 32
 MOST_PAIRS = 500
 _SAMPLING_MUST_GAIN = 0.5  # since it takes several times as long
+_WIDEST_FAST_BEAM = 3  # whoever asks for so narrow a beam wants speed
 
 
 def candidates(given: Search) -> list[Search]:
     alphas = (given.alpha, *ALPHAS) if given.beam > 1 else (given.alpha,)
     beams = [replace(given, alpha=alpha, samples=None) for alpha in dict.fromkeys(alphas)]
+    if given.beam <= _WIDEST_FAST_BEAM and not given.samples:
+        return beams
     return [*beams, replace(given, samples=given.samples or SAMPLES)]
 
 

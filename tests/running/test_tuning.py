@@ -39,3 +39,11 @@ def test_the_best_on_dev_is_scored_stored_and_used(tmp_path, monkeypatch, metric
         assert Translator.load(f"results/{folder}/a/seed1").translate(sources) == scored
     assert str(chosen) in Path("results/exports/a/seed1/README.md").read_text()
     assert f"Chosen on dev for a: {chosen}" in Path("results/tables/quality.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("given", "samples"),
+    [(Search(), {None, 32}), (Search(2), {None}), (Search(2, samples=8), {None, 8})],
+)
+def test_a_narrow_beam_is_not_replaced_by_slow_sampling_unasked(given, samples):
+    assert {each.samples for each in tuning.candidates(given)} == samples
