@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from stillhouse.report.progress import progress_line
 from stillhouse.running.experiment import Experiment
-from stillhouse.running.status import running_jobs, training_seconds_left
+from stillhouse.running.status import running_jobs, training_time_left
 
 
 class ProgressLine:
@@ -39,7 +39,7 @@ class ProgressLine:
                 plan = Experiment.latest.plan
                 with self._drawing, suppress(OSError):
                     running = running_jobs(plan)
-                    left = training_seconds_left(plan, running)
+                    left = training_time_left(plan, running)
                     self._show(progress_line(*self._counts, running.values(), left))
 
     def _show(self, line: str) -> None:

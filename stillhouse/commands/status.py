@@ -17,9 +17,9 @@ _MOST_NAMED = 5
 def status(config: ConfigName, output: OutputName = None) -> None:
     """Show what is finished, running and to do, the time left and the disk used."""
     from stillhouse.report.console import print_upgrade
-    from stillhouse.report.progress import megabytes, time_left
+    from stillhouse.report.progress import megabytes
     from stillhouse.running.cleanup import unneeded
-    from stillhouse.running.status import is_held, running_jobs, training_seconds_left
+    from stillhouse.running.status import is_held, running_jobs, training_time_left
 
     folder = open_experiment(config, output)
     plan, store, running = folder.plan, folder.store, running_jobs(folder.plan)
@@ -41,8 +41,8 @@ def status(config: ConfigName, output: OutputName = None) -> None:
     current = sum(map(folder.is_current, folder.outputs.values()))
     print(f"Models, tables and other results: {current} of {len(folder.outputs)} are current")
     _name("Out of date", (record.name for record in folder.outdated()))
-    if seconds := training_seconds_left(plan, running):
-        print(f"Time: {time_left(seconds)}")
+    if left := training_time_left(plan, running):
+        print(f"Time: {left}")
     elif to_do:
         print("Time left: not known until a training has begun")
     published = [plan.output / name for each in folder.records.values() for name in each.files]

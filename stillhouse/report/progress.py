@@ -16,15 +16,21 @@ class Running:
         return f"{self.kind} {self.label}" + (f" ({self.detail})" if self.detail else "")
 
 
-def progress_line(done: int, total: int, running: Iterable[Running], seconds: float | None) -> str:
+@dataclass(frozen=True)
+class TimeLeft:
+    seconds: float
+    is_complete: bool  # else some trainings are like none that has begun, and are not counted
+
+    def __str__(self) -> str:
+        bound = "about" if self.is_complete else "at least"
+        return f"{bound} {duration(self.seconds)} of training left"
+
+
+def progress_line(done: int, total: int, running: Iterable[Running], left: TimeLeft | None) -> str:
     jobs = sorted(running, key=lambda job: -job.seconds_left)
-    parts = [f"{done:,}/{total:,} jobs", time_left(seconds) if seconds else "", *map(str, jobs[:1])]
+    parts = [f"{done:,}/{total:,} jobs", str(left or ""), *map(str, jobs[:1])]
     parts.append(f"{len(jobs) - 1} more running" if jobs[1:] else "")
     return " | ".join(filter(None, parts))
-
-
-def time_left(seconds: float) -> str:
-    return f"about {duration(seconds)} of training left"
 
 
 def duration(seconds: float) -> str:

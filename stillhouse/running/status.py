@@ -1,6 +1,7 @@
 """Where an experiment stands, read from its output folder."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import BinaryIO
 from stillhouse.errors import UserError
 from stillhouse.files import read_json, write_if_changed
 from stillhouse.plan.plan import DONE, Plan
-from stillhouse.plan.steps import Step
-from stillhouse.report.progress import Running
+from stillhouse.plan.steps import Step, Train
+from stillhouse.report.progress import Running, TimeLeft
 from stillhouse.running.locks import lock
 
 
@@ -58,18 +59,29 @@ def lock_output(plan: Plan) -> BinaryIO:
         ) from None
 
 
-def training_seconds_left(plan: Plan, running: dict[str, Running]) -> float | None:
-    """Trainings that have not begun are taken to last as long as the others."""
-    lengths, waiting = [], 0
-    for step in (step for step in plan.steps.values() if step.kind() == "train"):
-        if job := running.get(step.key):
-            lengths += [job.seconds + job.seconds_left] if job.seconds_left else []
+def training_time_left(plan: Plan, running: dict[str, Running]) -> TimeLeft | None:
+    """A training that has not begun is taken to last as long as the others of its size."""
+    lengths: defaultdict[object, list[float]] = defaultdict(list)
+    waiting = []
+    for step in (step for step in plan.steps.values() if isinstance(step, Train)):
+        if (job := running.get(step.key)) and job.seconds_left:
+            lengths[_size(step)].append(job.seconds + job.seconds_left)
         elif (plan.folder(step) / DONE).exists():
             with suppress(FileNotFoundError):
-                lengths.append(read_json(plan.folder(step) / "history.json")["seconds"])
+                seconds = read_json(plan.folder(step) / "history.json")["seconds"]
+                lengths[_size(step)].append(seconds)
         else:
-            waiting += 1
+            waiting.append(_size(step))
     left = [job.seconds_left for job in running.values() if job.seconds_left]
-    if not lengths or not (waiting or left):
+    means = {size: fmean(seconds) for size, seconds in lengths.items()}
+    expected = [means[size] for size in waiting if size in means]
+    if not (left or expected):
         return None
-    return max([*left, (sum(left) + waiting * fmean(lengths)) / max(len(left), 1)])
+    seconds = max([*left, sum(left + expected) / max(len(left), 1)])
+    return TimeLeft(seconds, is_complete=len(expected) == len(waiting))
+
+
+def _size(step: Train) -> object:
+    settings, corpora = step.training, tuple(part.corpus.key for part in step.mix)
+    length = settings.updates, settings.epochs, settings.length, settings.passes
+    return step.architecture, corpora, length, bool(step.parent)

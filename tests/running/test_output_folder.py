@@ -134,6 +134,13 @@ def test_status_counts_steps_and_changes_nothing():
     assert files() == before
 
 
+def test_a_training_of_another_size_is_not_guessed_at():
+    run_here(CONFIG)
+    longer = "systems: {longer: {data: small, training.updates: 9999}, "
+    write("my.yaml", CONFIG.replace("systems: {", longer) + "seeds: [1, 2]\n")
+    assert "at least 1 min of training left" in command("status")
+
+
 def test_clean_frees_only_our_unneeded_work():
     run_here(CONFIG)
     (old,) = Path("results/work/train").iterdir()
