@@ -15,6 +15,7 @@ from stillhouse.backends.folder import Exported, Quantization, complete_folder
 from stillhouse.backends.native import load_model
 from stillhouse.backends.pretrained.hub import check_installed, locate
 from stillhouse.backends.pretrained.record import is_pretrained
+from stillhouse.backends.quantization import save_quantized
 from stillhouse.backends.shortlist import SHORTLIST, write_fixed_shortlist, write_shortlist
 from stillhouse.errors import UserError, error_context
 from stillhouse.model.equivalence import SIZE, SOURCE, TARGET, check_equivalence
@@ -50,7 +51,7 @@ def export_model(
     symbols = vocabulary.source.symbols, vocabulary.target.symbols
     spec = _specification(model, order, symbols, positions)
     spec.decoder.projection.bias[[PAD, START, UNKNOWN, *vocabulary.tag_ids()]] = _NEVER
-    _save(spec, out, quantization)
+    save_quantized(spec, out, quantization)
     if shortlist:
         write_shortlist(out / SHORTLIST, *shortlist, vocabulary)
     else:
@@ -85,17 +86,10 @@ def _log_probabilities(model: Transformer) -> Tensor:
     symbols = [*SPECIAL_SYMBOLS, *map(str, range(len(SPECIAL_SYMBOLS), SIZE))]
     spec = _specification(model, natural_order(model.architecture), (symbols, symbols), SIZE)
     with TemporaryDirectory() as folder:
-        _save(spec, Path(folder), "float32")
+        save_quantized(spec, Path(folder), "float32")
         exported = ctranslate2.Translator(folder, intra_threads=1)
     (scored,) = exported.score_batch([list(map(str, SOURCE))], [list(map(str, TARGET))])
     return Tensor(scored.log_probs[: len(TARGET)])
-
-
-def _save(spec: TransformerSpec, out: Path, quantization: Quantization) -> None:
-    spec.validate()
-    spec.optimize(quantization)
-    out.mkdir(parents=True, exist_ok=True)
-    spec.save(str(out))
 
 
 def _specification(

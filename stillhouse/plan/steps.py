@@ -241,7 +241,7 @@ class Export(Step):
 
     model: "Train | Import | Choose"
     shortlist: tuple[Encode, ...]  # the pairs that a shortlist is learned from, if it has one
-    version = 2
+    version = 3
 
 
 Model = Train | Import | Choose | Export

@@ -3,18 +3,23 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import ctranslate2
 import pytest
 import torch
 
 from stillhouse import Translator
 from stillhouse.backends import shortlist
-from stillhouse.backends.export import export_model
+from stillhouse.backends.export import _specification, export_model
 from stillhouse.backends.folder import Direction, open_folder
 from stillhouse.backends.native import load_model, save_model
+from stillhouse.backends.quantization import save_quantized
 from stillhouse.errors import UserError
 from stillhouse.files import read_lines
+from stillhouse.model.permutation import natural_order
 from stillhouse.model.sequences import END, PAD, START, UNKNOWN, Sequences
-from stillhouse.model.settings import Variation
+from stillhouse.model.settings import PRESETS, Variation
+from stillhouse.model.transformer import Transformer
+from stillhouse.text.dictionary import SPECIAL_SYMBOLS
 from tests.backends.toys import WORDS, always_emitting, make_model, pairs
 
 SOURCES, REFERENCES = map(list, zip(*pairs(12, seed=-1), strict=True))
@@ -86,6 +91,21 @@ def test_int8_is_smaller_and_still_right(toy, toy_export, tmp_path):
     export_model(toy, tmp_path, quantization="float32")
     assert (toy_export / "model.bin").stat().st_size < (tmp_path / "model.bin").stat().st_size * 0.7
     assert Translator.load(toy_export).translate(SOURCES) == REFERENCES
+
+
+def test_int8_products_do_not_overflow(tmp_path):
+    """With CTranslate2's own weights they do on x86 without VNNI, with errors over 0.1."""
+    torch.manual_seed(1)
+    model, symbols = Transformer(PRESETS["tiny"], 64, 64), [*SPECIAL_SYMBOLS, *map(str, range(60))]
+    spec = _specification(model, natural_order(model.architecture), (symbols, symbols), 64)
+    save_quantized(spec, tmp_path, "int8")
+    assert 2 * 255 * abs(spec.decoder.layer[0].ffn.linear_0.weight.numpy()).max().item() < 2**15
+    words = symbols[len(SPECIAL_SYMBOLS) :]
+    (scored,) = ctranslate2.Translator(str(tmp_path)).score_batch([words[:30]], [words[30:]])
+    source, target = torch.arange(4, 34).tolist(), torch.arange(34, 64).tolist()
+    logits = model(torch.tensor([[*source, END]]), torch.tensor([[START, *target]]))[0]
+    expected = logits.log_softmax(1)[range(31), [*target, END]]
+    assert (torch.tensor(scored.log_probs) - expected).std() < 0.05
 
 
 def test_a_shortlist_holds_each_words_translation_and_is_used(toy, tmp_path, monkeypatch):

@@ -9,6 +9,7 @@ from ctranslate2.converters import transformers as loaders
 from stillhouse.backends.folder import Quantization
 from stillhouse.backends.pretrained.record import complete_folder
 from stillhouse.backends.pretrained.weights import PretrainedModel
+from stillhouse.backends.quantization import save_quantized
 
 _NEVER = -1e4  # a bias that closes a symbol, and still fits float16
 # By model type: its loader, and whether it normalises before each block and after the embeddings.
@@ -37,9 +38,6 @@ def export_pretrained(model: PretrainedModel, out: Path, quantization: Quantizat
     spec.config.unk_token = table.symbols[table.unknown]
     spec.config.add_source_eos = True
     spec.config.layer_norm_epsilon = getattr(config, "layer_norm_epsilon", 1e-5)
-    spec.validate()
-    spec.optimize(quantization)
-    out.mkdir(parents=True, exist_ok=True)
-    spec.save(str(out))
+    save_quantized(spec, out, quantization)
     model.save_tokeniser(out)
     complete_folder(out, model.record.model_copy(update={"export": quantization}))
