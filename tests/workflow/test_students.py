@@ -3,6 +3,7 @@
 import pytest
 
 from stillhouse import Translator
+from stillhouse.corpora.cleaning import dropped_pairs
 from stillhouse.files import read_json, read_lines, write_lines
 from tests.workflow.running import MINIATURE, generated_pairs, run, write_corpus
 
@@ -53,8 +54,18 @@ def test_monolingual_text_gets_its_other_side_from_the_teacher(tmp_path):
         }
         return max(known, key=lambda code: sum(word in known[code] for word in words))
 
-    assert lines("teacher", "german", "de") == german
-    assert lines("teacher+backward", "english", "en") == english
+    def undropped(corpus, given):
+        """Which translations of so weak a teacher are unfit depends on the processor."""
+        (dropped,) = (
+            list(dropped_pairs(path.parent))
+            for path in tmp_path.glob("results/work/distil/*/step.json")
+            if corpus in read_json(path)["label"]
+        )
+        assert len(dropped) < len(given) / 4
+        return [line for line in given if not any(line in each for each in dropped)]
+
+    assert lines("teacher", "german", "de") == undropped("german", german)
+    assert lines("teacher+backward", "english", "en") == undropped("english", english)
     assert nearer_language(lines("teacher", "german", "en")) == "en"
     assert nearer_language(lines("teacher+backward", "english", "de")) == "de"
     student = tmp_path / "results/models/student/seed1"
