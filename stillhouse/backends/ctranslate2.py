@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
+from heapq import nlargest
 from pathlib import Path
 from weakref import WeakSet
 
@@ -107,30 +108,28 @@ class ExportSearcher:
                 with ThreadPoolExecutor(self._workers) as pool:
                     results, n_best = list(pool.map(self._sample, sources)), self.settings.samples
             else:
-                results = self._beam_search(sources, n_best, batch_size)
+                results = self._beam_search(sources, batch_size)
         except RuntimeError as error:
             if self._device == "cuda":
                 raise _gpu_error(error) from None
             raise
         return [
-            self._ranked(result, length_limit(len(source)))[:n_best]
+            self._best(result, n_best, length_limit(len(source)))
             for result, source in zip(results, sources, strict=True)
         ]
 
     def _beam_search(
-        self, sources: Sequence[Sequence[int]], n_best: int, batch_size: int | None
+        self, sources: Sequence[Sequence[int]], batch_size: int | None
     ) -> list[ctranslate2.TranslationResult]:
         if self._model is None:
             self._model = self._load()
         beam, pending = self.settings.beam, []
-        # CTranslate2 has the power penalty only. For another, all that ended are ranked.
-        wanted = n_best if self.settings.length_penalty == "power" else beam
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
         rows = self._export.rows if self._device == "cpu" else _GPU_ROWS
         size = batch_size or max(rows // beam, 1)
         for start in range(0, len(order), size):
             batch = [sources[index] for index in order[start : start + size]]
-            pending += self._submit(self._model, batch, beam_size=beam, num_hypotheses=wanted)
+            pending += self._submit(self._model, batch, beam_size=beam, num_hypotheses=beam)
         results = {index: each.result() for index, each in zip(order, pending, strict=True)}
         return [results[index] for index in range(len(sources))]
 
@@ -150,7 +149,8 @@ class ExportSearcher:
             [[export.source_symbols[id_] for id_ in (*export.tags, *ids)] for ids in batch],
             [forced] * len(batch) if forced else None,
             asynchronous=True,
-            length_penalty=self.settings.alpha,
+            # With a penalty it would stop once `beam` poor hypotheses had ended, before the best.
+            length_penalty=0,
             max_decoding_length=min(length_limit(len(batch[0])), export.longest) + len(forced) + 1,
             use_vmap=export.shortlist,
             return_scores=True,
@@ -158,14 +158,19 @@ class ExportSearcher:
             **options,
         )
 
-    def _ranked(self, result: ctranslate2.TranslationResult, limit: int) -> list[Hypothesis]:
-        hypotheses, first, end = [], len(self._export.forced), self._export.end
-        for symbols, score in zip(result.hypotheses, result.scores, strict=True):
-            total = score * len(symbols) ** self.settings.alpha
-            chosen = map(self._ids.__getitem__, symbols[first : first + limit])
-            ids = [id_ for id_ in chosen if id_ != end]
-            hypotheses.append(Hypothesis(ids, total / length_penalty(len(symbols), self.settings)))
-        return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
+    def _best(
+        self, result: ctranslate2.TranslationResult, count: int, limit: int
+    ) -> list[Hypothesis]:
+        found, first, end = result.hypotheses, len(self._export.forced), self._export.end
+        scores = [
+            total / length_penalty(len(symbols), self.settings)
+            for symbols, total in zip(found, result.scores, strict=True)
+        ]
+        best = []
+        for place in nlargest(count, range(len(found)), scores.__getitem__):
+            ids = map(self._ids.__getitem__, found[place][first : first + limit])
+            best.append(Hypothesis([id_ for id_ in ids if id_ != end], scores[place]))
+        return best
 
 
 @cache

@@ -266,7 +266,7 @@ class Translate(Step):
     raw: Literal[True] | None = None  # gives the model each line as it is
     perturbation: str | None = None  # of the lines, for the robustness table
     tuned: "Tune | None" = None  # its choice takes the place of `search`
-    version = 2
+    version = 3
 
     @property
     def languages(self) -> Languages:

@@ -69,6 +69,19 @@ def test_our_beam_finds_what_ctranslate2s_does_or_better(toy, tmp_path):
         assert our.text == their.text or our.score > their.score or looped
 
 
+def test_unlikely_early_ends_do_not_stop_the_search(tmp_path):
+    model, settings, vocabulary = load_model(always_emitting(tmp_path / "model", "one"))
+    with torch.no_grad():
+        model.output_embedding[END, 0] = 10  # the runner-up at every step
+    save_model(tmp_path / "sure", model, settings, vocabulary)
+    export_model(tmp_path / "sure", tmp_path / "out", quantization="float32")
+    greedy, beam = (
+        Translator.load(tmp_path / "out", beam=width, raw=True).translate(["eins"])
+        for width in (1, 3)
+    )
+    assert beam == greedy == [" ".join(["one"] * 13)]
+
+
 @pytest.mark.parametrize("penalty", ["power", "gnmt"])
 def test_an_export_has_both_length_penalties(toy, tmp_path, penalty):
     export_model(toy, tmp_path, quantization="float32")

@@ -74,11 +74,11 @@ def always_emitting(folder, symbol):
 
 
 def _train(model, settings, vocabulary, updates):
-    optimizer = torch.optim.Adam(model.parameters(), fused=True)
+    optimizer = torch.optim.Adam(model.parameters(), betas=(0.9, 0.95), fused=True)
     for update in range(updates):
         sources, targets = [], []
         for slot, language in enumerate(("en", "fr")):
-            for source, target in pairs(16, update, language):
+            for source, target in pairs(32, update, language):
                 (tag,) = vocabulary.tag_ids([slot])
                 sources.append([tag, *vocabulary.source.encode(source.split()), END])
                 targets.append([START, *vocabulary.target.encode(target.split()), END])
@@ -91,5 +91,7 @@ def _train(model, settings, vocabulary, updates):
         loss = torch.nn.functional.cross_entropy(logits, target[:, 1:].flatten(), ignore_index=PAD)
         optimizer.zero_grad()
         loss.backward()
-        optimizer.param_groups[0]["lr"] = 0.01 * min((update + 1) / 20, 2 - 2 * update / updates, 1)
+        optimizer.param_groups[0]["lr"] = 0.006 * min(
+            (update + 1) / 20, 2 - 2 * update / updates, 1
+        )
         optimizer.step()
