@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from heapq import nlargest
+from itertools import batched, groupby
 from pathlib import Path
 from weakref import WeakSet
 
@@ -127,9 +128,9 @@ class ExportSearcher:
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
         rows = self._export.rows if self._device == "cpu" else _GPU_ROWS
         size = batch_size or max(rows // beam, 1)
-        for start in range(0, len(order), size):
-            batch = [sources[index] for index in order[start : start + size]]
-            pending += self._submit(self._model, batch, beam_size=beam, num_hypotheses=beam)
+        for _, alike in groupby((sources[index] for index in order), _most_steps):
+            for batch in batched(alike, size):
+                pending += self._submit(self._model, batch, beam_size=beam, num_hypotheses=beam)
         results = {index: each.result() for index, each in zip(order, pending, strict=True)}
         return [results[index] for index in range(len(sources))]
 
@@ -151,7 +152,7 @@ class ExportSearcher:
             asynchronous=True,
             # With a penalty it would stop once `beam` poor hypotheses had ended, before the best.
             length_penalty=0,
-            max_decoding_length=min(length_limit(len(batch[0])), export.longest) + len(forced) + 1,
+            max_decoding_length=min(_most_steps(batch[0]), export.longest) + len(forced) + 1,
             use_vmap=export.shortlist,
             return_scores=True,
             return_end_token=True,
@@ -171,6 +172,11 @@ class ExportSearcher:
             ids = map(self._ids.__getitem__, found[place][first : first + limit])
             best.append(Hypothesis([id_ for id_ in ids if id_ != end], scores[place]))
         return best
+
+
+def _most_steps(source: Sequence[int]) -> int:
+    """A batch has one limit, which decides between loops. So it must not follow the neighbours."""
+    return length_limit(len(source) + -len(source) % 8)
 
 
 @cache

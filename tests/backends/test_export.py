@@ -82,6 +82,18 @@ def test_unlikely_early_ends_do_not_stop_the_search(tmp_path):
     assert beam == greedy == [" ".join(["one"] * 13)]
 
 
+def test_a_loop_ends_where_it_would_without_its_neighbours(tmp_path):
+    export_model(always_emitting(tmp_path / "model", "one"), tmp_path / "out")
+    translator = Translator.load(tmp_path / "out", beam=2, raw=True)
+    lines = ["eins", "zwei drei", "vier " * 12]
+    searcher, encode = translator.backend.searcher, translator.backend._source.encode
+    sources = list(map(encode, lines))
+    for together, source in zip(searcher.search(sources, 2), sources, strict=True):
+        (alone,) = searcher.search([source], 2)
+        assert [each.ids for each in together] == [each.ids for each in alone]
+        assert [each.score for each in together] == pytest.approx([each.score for each in alone])
+
+
 @pytest.mark.parametrize("penalty", ["power", "gnmt"])
 def test_an_export_has_both_length_penalties(toy, tmp_path, penalty):
     export_model(toy, tmp_path, quantization="float32")
