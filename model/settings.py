@@ -35,7 +35,7 @@ class Architecture:
     def allows(self, name: str, value: Any) -> bool:
         """Whether a child of this model may have that value: the same, or a smaller size."""
         own = getattr(self, name)
-        return bool(value == own if name in ("heads", "norm", "tie") else value <= own)
+        return bool(value == own if name in ("norm", "tie") else value <= own)
 
 
 PRESETS = {

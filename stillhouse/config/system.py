@@ -147,8 +147,8 @@ class System(Settings):
     """Begin with a stage that also learns target to source: what differs there from `training`."""
     parent: str | None = None
     """A system or model folder to start from. It gives the vocabulary and the architecture, of
-    which `model` may lower the depth, `width` and `feed_forward`. `hf:NAME` is a pretrained model
-    to fine-tune."""
+    which `model` may lower the depth, `width`, `feed_forward` and `heads`. `hf:NAME` is a
+    pretrained model to fine-tune."""
     pretrained: Pretrained | None = None
     """How a pretrained `parent` or `folder` is prompted and fine-tuned."""
     folder: str | None = None

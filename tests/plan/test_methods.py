@@ -122,6 +122,11 @@ systems:
     assert stages_of(plan, "child")[0].architecture == stages_of(plan, "parent")[0].architecture
 
 
+def test_a_child_may_have_fewer_heads():
+    plan = plan_of("systems: {a: {data: town}, b: {data: town, parent: a, model.heads: 2}}")
+    assert [stages_of(plan, name)[0].architecture.heads for name in "ab"] == [4, 2]
+
+
 def test_a_stage_has_its_own_length_and_an_explicit_oversampling():
     system = (
         "{data: town, helper: country, oversample: true, training.epochs: 2, two_way.updates: 9}"
