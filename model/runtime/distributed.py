@@ -14,7 +14,9 @@ class Ranks:
         self.leads = self.rank == 0
         if self.count > 1:
             # Votes go between CPUs: they never wait for a GPU, and may wait out a long validation.
-            self.voters = distributed.new_group(backend="gloo", timeout=timedelta(days=1))
+            group = distributed.new_group(backend="gloo", timeout=timedelta(days=1))
+            assert isinstance(group, distributed.ProcessGroup)  # every rank is a member
+            self.voters = group
 
     def add_up(self, *tensors: Tensor) -> None:
         if self.count > 1:

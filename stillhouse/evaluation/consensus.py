@@ -15,7 +15,7 @@ def expected_chrf(texts: Sequence[str]) -> np.ndarray:
     text_of = np.repeat(np.arange(len(texts)), lengths)
     precision, recall, orders = np.zeros((3, len(texts), len(texts)))
     grams = np.zeros_like(characters)  # the number of the n-gram that starts at each place
-    for extra in range(min(_ORDERS, lengths.max())):
+    for extra in range(min(_ORDERS, int(lengths.max()))):
         places = len(characters) - extra
         grams = np.unique(grams[:places] << 21 | characters[extra:], return_inverse=True)[1]
         whole = text_of[:places] == text_of[extra:]
