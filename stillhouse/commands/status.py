@@ -44,7 +44,7 @@ def status(config: ConfigName, output: OutputName = None) -> None:
     if left := training_time_left(plan, running):
         print(f"Time: {left}")
     elif to_do:
-        print("Time left: not known until a training has begun")
+        print("Time left: not known until the next training has begun")
     published = [plan.output / name for each in folder.records.values() for name in each.files]
     print(
         f"Disk: {megabytes(size_of(published))} of results, "

@@ -84,4 +84,5 @@ def training_time_left(plan: Plan, running: dict[str, Running]) -> TimeLeft | No
 def _size(step: Train) -> object:
     settings, corpora = step.training, tuple(part.corpus.key for part in step.mix)
     length = settings.updates, settings.epochs, settings.length, settings.passes
-    return step.architecture, corpora, length, bool(step.parent)
+    model = step.architecture or step.parent  # a pretrained model has its parent's size
+    return model, corpora, length, bool(step.parent)
