@@ -39,7 +39,7 @@ class StoredExport:
     forced: Sequence[int] = ()  # the start of each translation
     shortlist: bool = False
     rows: int = 64  # beams in a CPU's batch. A shortlist, a union over it, pays most in a small one
-    longest: int = 2**31  # ids in a translation, for a model with few positions
+    longest: int = 2**31  # ids in a translation, for which it has positions
 
 
 def load(folders: Sequence[Path], options: Options) -> Backend:
@@ -47,7 +47,10 @@ def load(folders: Sequence[Path], options: Options) -> Backend:
     assert member.settings.export
     symbols = member.vocabulary.source.symbols, member.vocabulary.target.symbols
     shortlist = SHORTLIST in member.settings.checksums
-    export = StoredExport(member.folder, SETTINGS, *symbols, member.tags, shortlist=shortlist)
+    longest = length_limit(member.settings.segment_limit)
+    export = StoredExport(
+        member.folder, SETTINGS, *symbols, member.tags, shortlist=shortlist, longest=longest
+    )
     searcher = ExportSearcher(export, options.search, options.device, options.threads)
     return SubwordBackend(searcher, [member], options)
 

@@ -139,4 +139,4 @@ def _set_linears(specs: Sequence[Any], *linears: nn.Linear) -> None:
 
 
 def _array(weight: Tensor) -> np.ndarray:
-    return weight.detach().numpy().copy()  # quantising scales its input in place
+    return weight.detach().numpy()

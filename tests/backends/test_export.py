@@ -94,6 +94,16 @@ def test_a_loop_ends_where_it_would_without_its_neighbours(tmp_path):
         assert [each.score for each in together] == pytest.approx([each.score for each in alone])
 
 
+def test_a_loop_on_the_longest_source_stays_within_the_positions(tmp_path):
+    model, settings, vocabulary = load_model(always_emitting(tmp_path / "model", "one"))
+    settings = settings.model_copy(update={"longest_source": 81})
+    save_model(tmp_path / "long", model, settings, vocabulary)
+    export_model(tmp_path / "long", tmp_path / "out")
+    line = " ".join(["eins"] * settings.segment_limit)
+    (found,) = Translator.load(tmp_path / "out", beam=1, raw=True).translate([line])
+    assert len(found.split()) == 3 * 81 + 10
+
+
 @pytest.mark.parametrize("penalty", ["power", "gnmt"])
 def test_an_export_has_both_length_penalties(toy, tmp_path, penalty):
     export_model(toy, tmp_path, quantization="float32")
@@ -124,7 +134,11 @@ def test_int8_products_do_not_overflow(tmp_path):
     model, symbols = Transformer(PRESETS["tiny"], 64, 64), [*SPECIAL_SYMBOLS, *map(str, range(60))]
     spec = _specification(model, natural_order(model.architecture), (symbols, symbols), 64)
     save_quantized(spec, tmp_path, "int8")
-    assert 2 * 255 * abs(spec.decoder.layer[0].ffn.linear_0.weight.numpy()).max().item() < 2**15
+    stored = spec.decoder.layer[0].ffn.linear_0
+    weight, scale = stored.weight.numpy(), stored.weight_scale.numpy()[:, None]
+    assert 2 * 255 * abs(weight).max().item() < 2**15
+    original = model.decoder.layers[0].feed_forward.inner.weight.detach().numpy()
+    assert abs(weight - original * scale).max() <= 0.5
     words = symbols[len(SPECIAL_SYMBOLS) :]
     (scored,) = ctranslate2.Translator(str(tmp_path)).score_batch([words[:30]], [words[30:]])
     source, target = torch.arange(4, 34).tolist(), torch.arange(34, 64).tolist()

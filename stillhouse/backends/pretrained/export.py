@@ -25,7 +25,6 @@ _LOADERS: dict[str, tuple[Any, bool, bool]] = {
 
 @torch.no_grad()
 def export_pretrained(model: PretrainedModel, out: Path, quantization: Quantization) -> None:
-    """Uses the model up: quantising changes its weights in place."""
     config, table = model.network.config, model.symbols()
     loader, config.normalize_before, config.normalize_embedding = _LOADERS[config.model_type]
     spec = loader().get_model_spec(model.network)
