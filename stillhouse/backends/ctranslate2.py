@@ -19,7 +19,7 @@ from stillhouse.backends.protocol import Backend, Options
 from stillhouse.backends.shortlist import SHORTLIST
 from stillhouse.backends.subwords import SubwordBackend
 from stillhouse.errors import UserError
-from stillhouse.model.runtime.processor import processor_name, usable_cores
+from stillhouse.model.runtime.processor import overflows_int8, processor_name, usable_cores
 from stillhouse.model.search.hypothesis import TOP_K, Hypothesis, length_limit, length_penalty
 from stillhouse.model.sequences import END
 from stillhouse.model.settings import Search
@@ -40,16 +40,21 @@ class StoredExport:
     shortlist: bool = False
     rows: int = 64  # beams in a CPU's batch. A shortlist, a union over it, pays most in a small one
     longest: int = 2**31  # ids in a translation, for which it has positions
+    full_range: bool = False  # of int8, which some processors cannot multiply
 
 
 def load(folders: Sequence[Path], options: Options) -> Backend:
     (member,) = open_ensemble(folders, options)
     assert member.settings.export
     symbols = member.vocabulary.source.symbols, member.vocabulary.target.symbols
-    shortlist = SHORTLIST in member.settings.checksums
-    longest = length_limit(member.settings.segment_limit)
     export = StoredExport(
-        member.folder, SETTINGS, *symbols, member.tags, shortlist=shortlist, longest=longest
+        member.folder,
+        SETTINGS,
+        *symbols,
+        member.tags,
+        shortlist=SHORTLIST in member.settings.checksums,
+        longest=length_limit(member.settings.segment_limit),
+        full_range=member.settings.export.full_range,
     )
     searcher = ExportSearcher(export, options.search, options.device, options.threads)
     return SubwordBackend(searcher, [member], options)
@@ -68,6 +73,8 @@ class ExportSearcher:
         self._stored = (self._path / export.settings_file).read_bytes()
         # Several batches with a thread each beat one batch with many threads.
         self._workers = threads or usable_cores() if self._device == "cpu" else 1
+        overflows = export.full_range and self._device == "cpu" and overflows_int8()
+        self._compute_type = "float32" if overflows else "default"
         self._files: dict[str, bytes] | None = None
         if settings.samples:
             _seed_new_threads()
@@ -86,6 +93,7 @@ class ExportSearcher:
                 str(self._path),
                 self._device,
                 device_index=self._index,
+                compute_type=self._compute_type,
                 inter_threads=1 if self._files else self._workers,
                 intra_threads=1,
                 files=self._files and dict(self._files),

@@ -61,6 +61,7 @@ def export_model(
         variation=order,
         quantization=quantization,
         shortlist=bool(shortlist),
+        full_range=False,
         parameters=sum(weight.numel() for weight in model.parameters()),
     )
     files = [path.name for path in out.iterdir()]

@@ -41,6 +41,8 @@ class Exported(Settings):
     quantization: Quantization
     shortlist: bool
     parameters: int
+    full_range: bool = True
+    """Whether int8 weights reach 127, as those of version 0.1 do."""
 
 
 class ModelSettings(Settings):

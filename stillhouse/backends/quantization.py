@@ -9,8 +9,7 @@ from ctranslate2.specs.model_spec import NumpyVariable, visit_spec
 
 from stillhouse.backends.folder import Quantization
 
-# Without VNNI instructions, x86 adds two products of a weight and a byte in 16 bits, and clips the
-# sum. CTranslate2's own weights reach 127, which overflows there.
+# CTranslate2's own reach 127, which is too much where `processor.overflows_int8`.
 LARGEST_WEIGHT = 64
 
 

@@ -29,16 +29,22 @@ def published():
     return {path: sha256(path) for path in paths if path.parts[1] not in ("work", ".stillhouse")}
 
 
-@pytest.mark.parametrize("folder", ["models", "exports"])
-def test_its_model_and_export_translate_as_they_did(folder):
-    translator = Translator.load(f"results/{folder}/base/seed1", beam=1, threads=1)
-    name = "small.greedy-int8.txt" if folder == "exports" else "small.greedy.txt"
-    then = list(read_lines(Path("results/translations/base/seed1", name)))
-    now = [
-        best.text for (best,) in translator.backend.translate(list(read_lines(Path("test.de"))), 1)
-    ]
+def beginnings(folder):
+    options = {"beam": 1, "threads": 1, "precision": "float32", "raw": True}
+    translator = Translator.load(f"results/{folder}/base/seed1", **options)
+    return [line[:12] for line in translator.translate(read_lines(Path("test.de")))]
+
+
+def test_its_model_translates_as_it_did():
+    then = ["Thhheeeeeeee"] * 12  # from version 0.1.0 in float32; the folder's own are from bf16
+    then[2], then[5], then[7] = "Thhe e aaaaa", "Thhe e aaaaa", "Thhhe e e e "
+    assert beginnings("models") == then
+
+
+def test_its_export_translates_as_it_did():
+    then = read_lines(Path("results/translations/base/seed1/small.greedy-int8.txt"))
     # Another processor may round a close choice the other way.
-    assert sum(a[:12] == b[:12] for a, b in zip(now, then, strict=True)) >= len(then) - 2
+    assert sum(a != b[:12] for a, b in zip(beginnings("exports"), then, strict=True)) <= 2
 
 
 def test_it_is_taken_over_whole(caplog):
