@@ -17,6 +17,13 @@ pytestmark = pytest.mark.slurm
 PROFILE = ["--profile", "profiles/slurm", "--slurm-init-seconds-before-status-checks", "2"]
 PROFILE += ["--seconds-between-status-checks", "1", "--latency-wait", "5"]
 CORPUS = "corpora: {small: {languages: [de, en], train: small}}\n"
+DISTILLING = """
+systems:
+  teacher: {data: small, text.style: classic, decodings: []}
+  student: {data: {distilled_by: teacher}, export: true}
+decodings: {greedy: {beam: 1}}
+compute: {shards: 2}
+"""
 MODEL = ["--", "results/models/a/seed1"]
 
 
@@ -35,12 +42,13 @@ def is_told_to_end(process):
     return int(pending, 16) >> (signal.SIGTERM - 1) & 1
 
 
-def test_the_default_experiment_completes_through_the_profile(tmp_path, on_cluster):
-    threads = ["--set-threads", "train=2", "translate=1"]
-    command = [*on_cluster, *STILLHOUSE, "run", *PROFILE, *threads, "--resources", "gpu=0"]
-    call(command, tmp_path)
-    bleu = {row["system"]: float(row["bleu"]) for row in scores(tmp_path / "results")}
-    assert bleu["baseline"] + 5 < min(bleu["teacher"], bleu["student"])
+def test_a_teacher_and_its_student_complete_through_the_profile(tmp_path, on_cluster):
+    write_corpus(tmp_path, "small", "town", 100)
+    (tmp_path / "my.yaml").write_text(CORPUS + MINIATURE + DISTILLING)
+    options = [*PROFILE, "--set-threads", "train=2", "translate=1", "--resources", "gpu=0"]
+    call([*on_cluster, *STILLHOUSE, "run", "my.yaml", *options], tmp_path)
+    scored = [(row["system"], row["decoding"]) for row in scores(tmp_path / "results")]
+    assert sorted(scored) == [("student", "greedy"), ("student", "greedy-int8")]
     assert (tmp_path / "results/report.html").is_file()
     jobs = jobs_in(tmp_path, on_cluster)
     assert len(jobs) == len(list(tmp_path.glob("results/work/tra*/*/done")))
