@@ -19,6 +19,7 @@ from stillhouse.backends.registry import load_backend
 from stillhouse.errors import UserError
 from stillhouse.model.settings import Search, Training
 from stillhouse.model.training.loop import Interrupted
+from stillhouse.text.loops import without_loops
 from stillhouse.translation.translator import Translator
 from tests.workflow.running import generated_pairs
 
@@ -35,9 +36,9 @@ def translate(folder, sources, languages=("de", "en"), beam=1):
     return [best.text for (best,) in load_backend([folder], options).translate(sources, 1)]
 
 
-def beginnings(texts):
+def with_loops_cut(texts):
     """A loop runs to the length limit, which is not the same in transformers."""
-    return [text[:40] for text in texts]
+    return [text if without_loops(text, "") == text else text[:40] for text in texts]
 
 
 def weights(folder):
@@ -52,13 +53,13 @@ def test_a_fine_tuned_model_translates_as_transformers_does(
 
     tuned, _ = fine_tuned(miniature(family), PAIRS, **LEARN | {"updates": 120})
     unseen = [source for source, _ in generated_pairs("town", 6, "dev")]
-    expected = beginnings(generate(tuned, family, SOURCES + unseen))
+    expected = with_loops_cut(generate(tuned, family, SOURCES + unseen))
     assert expected[: len(PAIRS)] == TARGETS
-    assert beginnings(translate(tuned, SOURCES + unseen)) == expected
+    assert with_loops_cut(translate(tuned, SOURCES + unseen)) == expected
     # Without what Stillhouse adds, it is a stock model, whose codes must be worked out again.
     ours = shutil.ignore_patterns("pretrained.json", "symbols.json")
     stock = shutil.copytree(tuned, tmp_path / "stock", ignore=ours)
-    assert beginnings(translate(stock, SOURCES + unseen)) == expected
+    assert with_loops_cut(translate(stock, SOURCES + unseen)) == expected
     export_model(tuned, tmp_path / "export")
     assert translate(tmp_path / "export", SOURCES, beam=3) == TARGETS
 
