@@ -16,6 +16,7 @@ from benchmarks.rows import (
     learning,
     preparation,
     quality,
+    recipe,
     search,
     training,
 )
@@ -33,6 +34,8 @@ CPU_ROWS: dict[str, Row] = {
     "beam": search.beam,
     "ensemble": search.ensemble,
     "export": deployment.exported,
+    "recipe": recipe.captions,
+    "recipe-long": recipe.news,
     "preparation": preparation.preparation,
     "train-float32": training.train_float32,
     "beam-float32": search.beam_float32,

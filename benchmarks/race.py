@@ -66,6 +66,15 @@ def race(
     return runs
 
 
+def races(bench: Bench, contenders: Sequence[Contender], laps: int) -> list[Run]:
+    """For short laps: several races, in new processes, whose caches of words are empty."""
+    rounds = [race(bench, contenders, laps) for _ in range(bench.size(3, 1))]
+    return [
+        Run(same[0].name, [lap for run in same for lap in run.laps])
+        for same in zip(*rounds, strict=True)
+    ]
+
+
 def alone(bench: Bench, contender: Contender) -> Run:
     """One lap, with no warm-up. Loading is not timed."""
     with _started(bench, contender) as worker:

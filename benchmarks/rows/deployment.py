@@ -13,7 +13,7 @@ from benchmarks.corpora import multi30k
 from benchmarks.figures import search_laps, search_speed
 from benchmarks.jobs import SearchJob
 from benchmarks.models import export, multi30k_model
-from benchmarks.race import Contender, Run, environment, race
+from benchmarks.race import Contender, environment, race, races
 from benchmarks.results import Comparison, Figure
 
 SCRIPT = "CTranslate2 script"
@@ -28,12 +28,7 @@ def exported(bench: Bench) -> Iterator[Comparison]:
         _ours(replace(job, model=export(bench, True))),
         _script(replace(job, batch_size=SCRIPT_BATCH_SIZE, workers=bench.threads)),
     ]
-    # The laps are short, so there are more: in new processes, whose caches of words are empty.
-    races = [race(bench, contenders, laps=2) for _ in range(bench.size(3, 1))]
-    runs = [
-        Run(same[0].name, [lap for run in same for lap in run.laps])
-        for same in zip(*races, strict=True)
-    ]
+    runs = races(bench, contenders, laps=2)
     plain, listed, script = (search_speed(corpus, run, subwords=False) for run in runs)
     yield Comparison("int8 export", "sentences/s", plain, script)
     yield Comparison("int8 export with a shortlist", "sentences/s", listed, script)

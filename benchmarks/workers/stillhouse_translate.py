@@ -2,7 +2,7 @@
 
 import os
 
-from benchmarks.jobs import BEAM, SearchJob
+from benchmarks.jobs import SearchJob
 from benchmarks.turns import Turns
 from stillhouse import Translator
 
@@ -10,7 +10,7 @@ from stillhouse import Translator
 def main(turns: Turns) -> None:
     job: SearchJob = turns.job
     threads = int(os.environ["OMP_NUM_THREADS"])
-    translator = Translator.load(job.model, beam=BEAM, device="cpu", threads=threads)
+    translator = Translator.load(job.model, beam=job.beam, device="cpu", threads=threads)
     if job.batch_size == 1:
         turns.translate(lambda lines: [translator.translate([line])[0] for line in lines])
     else:
