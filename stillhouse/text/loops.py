@@ -15,6 +15,7 @@ _PHRASE = regex.compile(
 _CHARACTERS = regex.compile(
     rf"([^\d\s].{{0,11}}?)(?:\s?\1){{3,}}+|([{UNSPACED}].{{1,19}}?)\2{{2,}}+"
 )
+_MARKS = re.compile(r"([^\w\s]{1,2})\1{5}")
 
 
 def without_loops(translation: str, source: str) -> str:
@@ -32,7 +33,11 @@ def without_loops(translation: str, source: str) -> str:
 
         translation = _PHRASE.sub(once, translation, pos=found.start())
     long_words = " ".join([word for word in words if len(word) > 12])
-    suspect = len(words) > 2 * len(set(words)) or _CHARACTERS.search(long_words)
+    suspect = (
+        len(words) > 2 * len(set(words))
+        or _CHARACTERS.search(long_words)
+        or _MARKS.search(translation)
+    )
     if suspect and _CHARACTERS.search(translation) and not _CHARACTERS.search(source):
         translation = _CHARACTERS.sub(lambda match: match[1] or match[2], translation)
     return translation
