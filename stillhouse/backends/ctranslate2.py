@@ -53,7 +53,7 @@ def load(folders: Sequence[Path], options: Options) -> Backend:
         *symbols,
         member.tags,
         shortlist=SHORTLIST in member.settings.checksums,
-        longest=length_limit(member.settings.segment_limit),
+        longest=member.settings.longest_translation,
         full_range=member.settings.export.full_range,
     )
     searcher = ExportSearcher(export, options.search, options.device, options.threads)

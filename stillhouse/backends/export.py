@@ -15,19 +15,17 @@ from stillhouse.backends.folder import Exported, Quantization, complete_folder
 from stillhouse.backends.native import load_model
 from stillhouse.backends.pretrained.hub import check_installed, locate
 from stillhouse.backends.pretrained.record import is_pretrained
-from stillhouse.backends.quantization import save_quantized
+from stillhouse.backends.quantization import CLOSED, save_quantized
 from stillhouse.backends.shortlist import SHORTLIST, write_fixed_shortlist, write_shortlist
 from stillhouse.errors import UserError, error_context
 from stillhouse.model.equivalence import SIZE, SOURCE, TARGET, check_equivalence
 from stillhouse.model.permutation import natural_order
-from stillhouse.model.search.hypothesis import length_limit
 from stillhouse.model.sequences import PAD, START, UNKNOWN, Sequences
 from stillhouse.model.settings import Variation
 from stillhouse.model.transformer import Stack, Transformer, sinusoids
 from stillhouse.text.dictionary import SPECIAL_SYMBOLS
 
 _CTRANSLATE2_LENGTH = 256  # its default limit, for those who use the export without Stillhouse
-_NEVER = -1e4  # a bias that closes a token, and still fits float16
 
 
 def export_model(
@@ -45,12 +43,12 @@ def export_model(
         return
     model, settings, vocabulary = load_model(folder)
     (order,) = choose_variations(folder, settings, [variation])
-    positions = max(length_limit(settings.segment_limit) + 1, _CTRANSLATE2_LENGTH)
+    positions = max(settings.longest_translation + 1, _CTRANSLATE2_LENGTH)
     with error_context():
         check_equivalence(model.architecture, "stillhouse/backends/export.py", _log_probabilities)
     symbols = vocabulary.source.symbols, vocabulary.target.symbols
     spec = _specification(model, order, symbols, positions)
-    spec.decoder.projection.bias[[PAD, START, UNKNOWN, *vocabulary.tag_ids()]] = _NEVER
+    spec.decoder.projection.bias[[PAD, START, UNKNOWN, *vocabulary.tag_ids()]] = CLOSED
     save_quantized(spec, out, quantization)
     if shortlist:
         write_shortlist(out / SHORTLIST, *shortlist, vocabulary)

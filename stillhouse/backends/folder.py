@@ -13,6 +13,7 @@ from pydantic import Field, ValidationError, model_validator
 from stillhouse.errors import UserError
 from stillhouse.files import digest, read_json, sha256, write_json
 from stillhouse.model.permutation import check as check_permutation
+from stillhouse.model.search.hypothesis import length_limit
 from stillhouse.model.settings import Architecture, Permutation, Variation
 from stillhouse.settings import Settings
 from stillhouse.text.vocabulary import Vocabulary
@@ -72,6 +73,11 @@ class ModelSettings(Settings):
     def segment_limit(self) -> int:
         """Longer lines are cut into segments: a model drops words past the lengths it knows."""
         return min(max(self.longest_source, SHORTEST_SEGMENT_LIMIT), LONGEST_SEGMENT)
+
+    @property
+    def longest_translation(self) -> int:
+        """Of a segment, in subwords."""
+        return length_limit(self.segment_limit)
 
 
 def complete_folder(

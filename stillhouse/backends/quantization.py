@@ -11,6 +11,7 @@ from stillhouse.backends.folder import Quantization
 
 # CTranslate2's own reach 127, which is too much where `processor.overflows_int8`.
 LARGEST_WEIGHT = 64
+CLOSED = -1e4  # the bias of a symbol that is never written; it still fits float16
 
 
 def save_quantized(spec: TransformerSpec, out: Path, quantization: Quantization) -> None:

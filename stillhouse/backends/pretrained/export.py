@@ -9,9 +9,8 @@ from ctranslate2.converters import transformers as loaders
 from stillhouse.backends.folder import Quantization
 from stillhouse.backends.pretrained.record import complete_folder
 from stillhouse.backends.pretrained.weights import PretrainedModel
-from stillhouse.backends.quantization import save_quantized
+from stillhouse.backends.quantization import CLOSED, save_quantized
 
-_NEVER = -1e4  # a bias that closes a symbol, and still fits float16
 # By model type: its loader, and whether it normalises before each block and after the embeddings.
 # Marian's own loader drops the last row as padding, which an added symbol is not.
 _LOADERS: dict[str, tuple[Any, bool, bool]] = {
@@ -29,7 +28,7 @@ def export_pretrained(model: PretrainedModel, out: Path, quantization: Quantizat
     loader, config.normalize_before, config.normalize_embedding = _LOADERS[config.model_type]
     spec = loader().get_model_spec(model.network)
     bias = getattr(model.network, "final_logits_bias", torch.zeros(config.vocab_size)).flatten()
-    spec.decoder.projection.bias = bias.index_fill(0, torch.tensor(table.closed), _NEVER)
+    spec.decoder.projection.bias = bias.index_fill(0, torch.tensor(table.closed), CLOSED)
     spec.register_source_vocabulary(table.symbols)
     spec.register_target_vocabulary(table.symbols)
     spec.config.bos_token = spec.config.decoder_start_token = table.symbols[table.start]
