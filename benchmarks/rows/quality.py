@@ -16,7 +16,7 @@ from benchmarks.race import alone, race
 from benchmarks.results import Comparison, Figure
 
 # The learning rate falls to zero at the end of a run, so each length is a run of its own.
-OUR_EPOCHS = 2, 2.5, 3, 4
+OUR_EPOCHS = 2, 2.25, 2.5, 3, 4
 
 
 def time_to_bleu(bench: Bench) -> Iterator[Comparison]:
