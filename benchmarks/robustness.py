@@ -4,6 +4,7 @@ python -m benchmarks.robustness MODEL TEST_SET [--lines N] [--beam N] [--only-sp
 """
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from time import process_time
 
@@ -20,6 +21,16 @@ from stillhouse.text.perturbations import PERTURBATIONS, perturbed
 PLAIN = re.compile(r"[^\W\d](?:[^\W\d]|[ ,'’-])+[.?!]")
 
 
+def _time_ratio(ours: Translator, raw: Translator, texts: Sequence[str]) -> float:
+    seconds: dict[Translator, list[float]] = {raw: [], ours: []}
+    for _ in range(4):  # in turns; the first also fills the caches
+        for translator, times in seconds.items():
+            start = process_time()
+            translator.translate(texts)
+            times.append(process_time() - start)
+    return min(seconds[ours]) / min(seconds[raw])
+
+
 def main(
     model: Path, test_set: str, lines: int = 1000, beam: int = 5, only_speed: bool = False
 ) -> None:
@@ -28,14 +39,9 @@ def main(
     pairs = list(read_pairs(test_set, Origin(languages=ours.languages, train=test_set)))[:lines]
     sources, references = zip(*pairs, strict=True)
     plain = [line for line in sources if PLAIN.fullmatch(line)]
-    seconds: dict[Translator, list[float]] = {raw: [], ours: []}
-    for _ in range(4):  # in turns; the first also fills the caches
-        for translator, times in seconds.items():
-            start = process_time()
-            translator.translate(plain)
-            times.append(process_time() - start)
-    ratio = min(seconds[ours]) / min(seconds[raw])
-    print(f"{len(plain)} plain sentences take {ratio:.2f} times the CPU time of raw lines")
+    for kind, timed in ("plain sentences", plain), ("lines", sources):
+        ratio = _time_ratio(ours, raw, timed)
+        print(f"{len(timed)} {kind} take {ratio:.2f} times the CPU time of raw lines")
     if only_speed:
         return
     before, clean = raw.translate(sources), ours.translate(sources)

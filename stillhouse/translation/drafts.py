@@ -18,6 +18,8 @@ from stillhouse.translation.stand_ins import Shown, StandIns, filled, recovered
 
 _FAULT = 4.0  # what one costs, as a log-probability
 _ATTEMPTS, _MOST_CONTRASTS, _FUNCTION_WORDS = 3, 6, 60
+# The first shows a name's stand-in again. More slow a weak model down, and gain no chrF.
+_NAME_ATTEMPTS = 2
 _LOOSE_PUNCTUATION = regex.compile(r" (?=[.,])|(?<=^|,) ?, ?")
 
 
@@ -84,6 +86,9 @@ class Drafter:
                 shown = self._stand_ins.choose(reading.kept_of(reading.text), spans, attempt)
                 (more,) = yield from self.ask([reading._replace(shown=shown)], spans, count)
                 drafts = max(drafts, more, key=lambda each: _rank(each[0]))
+            names = all(spans[key].kind is Kind.NAME for key in drafts[0].missing)
+            if names and attempt == _NAME_ATTEMPTS:
+                return drafts
         if drafts[0].missing:
             return [(yield from self._by_contrast(drafts[0], spans))]
         return drafts
