@@ -10,7 +10,7 @@ from stillhouse.model.search.hypothesis import length_penalty
 from stillhouse.text.lexicon import Lexicon
 from stillhouse.text.loops import without_loops
 from stillhouse.text.numbers import with_months
-from stillhouse.text.spans import KEY, Kind, Spans, without_spans
+from stillhouse.text.spans import KEY, Kind, Span, Spans, without_spans
 from stillhouse.translation.alignment import with_difference_replaced, with_phrase_replaced, words
 from stillhouse.translation.layout import enclosures
 from stillhouse.translation.requests import Asking, Request
@@ -18,7 +18,7 @@ from stillhouse.translation.stand_ins import Shown, StandIns, filled, recovered
 
 _FAULT = 4.0  # what one costs, as a log-probability
 _ATTEMPTS, _MOST_CONTRASTS, _FUNCTION_WORDS = 3, 6, 60
-# The first shows a name's stand-in again. More slow a weak model down, and gain no chrF.
+# Attempt 1 repeats a name's first stand-in, so this allows one other. More gain no chrF.
 _NAME_ATTEMPTS = 2
 _LOOSE_PUNCTUATION = regex.compile(r" (?=[.,])|(?<=^|,) ?, ?")
 
@@ -86,8 +86,7 @@ class Drafter:
                 shown = self._stand_ins.choose(reading.kept_of(reading.text), spans, attempt)
                 (more,) = yield from self.ask([reading._replace(shown=shown)], spans, count)
                 drafts = max(drafts, more, key=lambda each: _rank(each[0]))
-            names = all(spans[key].kind is Kind.NAME for key in drafts[0].missing)
-            if names and attempt == _NAME_ATTEMPTS:
+            if attempt == _NAME_ATTEMPTS and all(_is_name(spans[k]) for k in drafts[0].missing):
                 return drafts
         if drafts[0].missing:
             return [(yield from self._by_contrast(drafts[0], spans))]
@@ -140,6 +139,11 @@ class Drafter:
                 text = changed
                 missing.remove(key)
         return draft._replace(text=text, missing=missing)
+
+
+def _is_name(span: Span) -> bool:
+    """And not a code such as A380."""
+    return span.kind is Kind.NAME and not any(map(str.isdigit, span.source))
 
 
 def _rank(draft: Draft) -> tuple[int, float]:

@@ -225,13 +225,13 @@ def test_raw_lines_reach_the_model_as_they_are():
     assert translate("  <b>ES REGNET. 1987</b>", bracketed, raw=True) == "[<b>ES REGNET. 1987</b>]"
 
 
-def test_a_lost_name_gets_fewer_tries_than_a_lost_placeholder():
+def test_a_lost_name_gets_fewer_tries_than_a_lost_placeholder_or_code():
     def tries(span):
         loaded = translator(lambda _: "The dog is tired.")
         assert span in loaded.translate([f"Der Hund mag {span}."])[0]
         return sum(text.startswith("Der Hund mag") for text in loaded.backend.asked)
 
-    assert tries("Oluwaseun") == 2 < tries("{user}")
+    assert tries("Oluwaseun") == 2 < min(tries("{user}"), tries("A380"))
 
 
 def test_a_plain_sentence_is_translated_once():
