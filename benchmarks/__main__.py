@@ -23,7 +23,7 @@ from benchmarks.rows import (
 from stillhouse.errors import UserError
 
 Row = Callable[[Bench], Iterator[Comparison]]
-CPU_ROWS: dict[str, Row] = {
+USUAL_ROWS: dict[str, Row] = {
     "train-tiny": training.train_tiny,
     "train-iwslt": training.train_iwslt,
     "permutation": training.permutation,
@@ -34,8 +34,6 @@ CPU_ROWS: dict[str, Row] = {
     "beam": search.beam,
     "ensemble": search.ensemble,
     "export": deployment.exported,
-    "recipe": recipe.captions,
-    "recipe-long": recipe.news,
     "preparation": preparation.preparation,
     "train-float32": training.train_float32,
     "beam-float32": search.beam_float32,
@@ -48,7 +46,8 @@ CPU_ROWS: dict[str, Row] = {
     "many-members": search.many_members,
     "scale": preparation.scale,
 }
-ROWS: dict[str, Row] = {**CPU_ROWS, "gpu": gpu.gpu}
+ON_REQUEST: dict[str, Row] = {"recipe": recipe.captions, "recipe-long": recipe.news, "gpu": gpu.gpu}
+ROWS = USUAL_ROWS | ON_REQUEST
 
 
 def main() -> None:
@@ -57,7 +56,7 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     peers = (options.peers or options.work / "peers").resolve()
     bench = Bench(work, peers, options.threads, options.quick)
-    paths = {name: work / "results" / f"{name}.json" for name in options.rows or CPU_ROWS}
+    paths = {name: work / "results" / f"{name}.json" for name in options.rows or USUAL_ROWS}
     if not options.stored:
         for name, path in paths.items():
             say(f"Row {name}")
@@ -85,7 +84,7 @@ def _machine(bench: Bench, device: str) -> str:
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; unset, all but gpu")
+    add("rows", nargs="*", metavar="ROW", help=f"{', '.join(ROWS)}; unset, all but the last three")
     add("--work", type=Path, default=ROOT / "results/benchmarks", help="for data, models, results")
     add("--peers", type=Path, help="for the peers' environments; unset, WORK/peers")
     add("--threads", type=int, default=2, help="for every toolkit")

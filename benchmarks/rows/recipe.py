@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.bench import Bench
 from benchmarks.corpora import alt, multi30k
@@ -29,9 +30,13 @@ def news(bench: Bench) -> Iterator[Comparison]:
 
 
 def _recipe(bench: Bench, name: str, corpus: Corpus, most_pairs: int) -> Iterator[Comparison]:
-    folder = bench.made(f"{name}-recipe", lambda out: _run(bench, corpus, most_pairs, out))
-    yield Comparison(f"The recipe, {name}", "s", Figure("", float((folder / "time").read_text())))
+    with TemporaryDirectory(dir=bench.work) as folder:
+        seconds = _run(bench, corpus, most_pairs, Path(folder))
+        yield Comparison(f"The recipe, {name}", "s", Figure("", seconds))
+        yield from _student(bench, name, corpus, Path(folder))
 
+
+def _student(bench: Bench, name: str, corpus: Corpus, folder: Path) -> Iterator[Comparison]:
     laps = search_laps(corpus, "dev", subwords=False)
     teacher, student = (
         SearchJob(folder / "results" / "exports" / system / "seed1", laps)
@@ -57,7 +62,9 @@ def _recipe(bench: Bench, name: str, corpus: Corpus, most_pairs: int) -> Iterato
         yield Comparison(f"{figure.name}, {name}", "sentences/s", figure, other)
 
 
-def _run(bench: Bench, corpus: Corpus, most_pairs: int, out: Path) -> None:
+def _run(bench: Bench, corpus: Corpus, most_pairs: int, out: Path) -> float:
+    """Gives the workflow's time in seconds."""
+
     def stillhouse(*arguments: str | Path) -> None:
         command = [sys.executable, "-m", "stillhouse", *arguments]
         subprocess.run(command, cwd=out, env=environment(bench), stdout=sys.stderr, check=True)
@@ -69,4 +76,4 @@ def _run(bench: Bench, corpus: Corpus, most_pairs: int, out: Path) -> None:
     shorter = ["--config", "defaults={training: {updates: 5}}"] if bench.quick else []
     start = time.perf_counter()
     stillhouse("run", "my.yaml", "--cores", str(bench.threads), *shorter)
-    (out / "time").write_text(str(time.perf_counter() - start))
+    return time.perf_counter() - start
