@@ -15,7 +15,7 @@ _PHRASE = regex.compile(
 _CHARACTERS = regex.compile(
     rf"([^\d\s].{{0,11}}?)(?:\s?\1){{3,}}+|([{UNSPACED}].{{1,19}}?)\2{{2,}}+"
 )
-_MARKS = re.compile(r"([^\w\s]{1,2})\1{5}")
+_MARKS = re.compile(r"([^\w\s]{1,2})\1{3}")
 
 
 def without_loops(translation: str, source: str) -> str:

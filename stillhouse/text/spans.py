@@ -18,9 +18,10 @@ KEY = regex.compile(f"[{KEYS}]")
 
 class Kind(Enum):
     # These have a part in their sentence, so the model is shown a stand-in.
-    WORD = auto()  # an address, a placeholder, code, a word that the model cannot read
+    WORD = auto()  # an address, a placeholder, program text, a word that the model cannot read
     NUMBER = auto()
     NAME = auto()
+    CODE = auto()  # letters and digits, as in A380
     TERM = auto()  # from a glossary
     # These are taken out, and put into the translation.
     MARK = auto()  # an emoji, a symbol, a tag without a partner

@@ -10,7 +10,7 @@ from stillhouse.model.search.hypothesis import length_penalty
 from stillhouse.text.lexicon import Lexicon
 from stillhouse.text.loops import without_loops
 from stillhouse.text.numbers import with_months
-from stillhouse.text.spans import KEY, Kind, Span, Spans, without_spans
+from stillhouse.text.spans import KEY, Kind, Spans, without_spans
 from stillhouse.translation.alignment import with_difference_replaced, with_phrase_replaced, words
 from stillhouse.translation.layout import enclosures
 from stillhouse.translation.requests import Asking, Request
@@ -86,7 +86,8 @@ class Drafter:
                 shown = self._stand_ins.choose(reading.kept_of(reading.text), spans, attempt)
                 (more,) = yield from self.ask([reading._replace(shown=shown)], spans, count)
                 drafts = max(drafts, more, key=lambda each: _rank(each[0]))
-            if attempt == _NAME_ATTEMPTS and all(_is_name(spans[k]) for k in drafts[0].missing):
+            lost = {spans[key].kind for key in drafts[0].missing}
+            if attempt == _NAME_ATTEMPTS and lost <= {Kind.NAME}:
                 return drafts
         if drafts[0].missing:
             return [(yield from self._by_contrast(drafts[0], spans))]
@@ -139,11 +140,6 @@ class Drafter:
                 text = changed
                 missing.remove(key)
         return draft._replace(text=text, missing=missing)
-
-
-def _is_name(span: Span) -> bool:
-    """And not a code such as A380."""
-    return span.kind is Kind.NAME and not any(map(str.isdigit, span.source))
 
 
 def _rank(draft: Draft) -> tuple[int, float]:

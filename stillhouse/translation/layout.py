@@ -153,7 +153,7 @@ class Layout:
     def _with_numbers_masked(self, text: str, spans: Spans) -> str:
         def key(match: regex.Match[str]) -> str:
             if match["code"]:
-                return spans.add(Kind.NAME, match[0])
+                return spans.add(Kind.CODE, match[0])
             month = numbers.month_name(text, match.start(), match.end(), self._languages)
             return spans.add(
                 Kind.NUMBER, match[0], numbers.localised(match[0], self._languages), month

@@ -155,6 +155,8 @@ def test_a_numbered_month_gets_its_name(written, expected):
         ("Er mag das Auto.", "He likes cars Cars cars.", "He likes cars."),
         ("Er mag das Auto.", "He likes carararararararar.", "He likes car."),
         ("Er mag das Auto!", "He likes cars!!!!!!!!", "He likes cars!"),
+        ("Er mag das Auto!", "He likes cars!!!!", "He likes cars!"),
+        ("Er mag das Auto!", "He likes cars!!!", "He likes cars!!!"),
         ("Er mag das Auto!!!!!!!", "He likes cars!!!!!!!", "He likes cars!!!!!!!"),
         ("Er mag das Auto.", "He said that that is his car.", "He said that that is his car."),
         ("Er ist rot, rot, rot.", "He is red, red, red.", "He is red, red, red."),
