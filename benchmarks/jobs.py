@@ -74,7 +74,7 @@ class FineTuneJob:
 class SearchJob:
     model: Path
     laps: tuple[list[str], ...] = ()  # the lines of each lap; the first only warms up
-    beam: int | None = BEAM  # None takes the one that our model has stored
+    beam: int = BEAM
     variations: int = 1
     batch_size: int | None = None
     workers: int = 1  # how many share the threads, where a peer leaves that to its user

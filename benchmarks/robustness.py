@@ -1,6 +1,6 @@
-"""What everyday text costs a model, and what protecting it costs in time.
+"""What everyday text costs a model or, with --speed, what protecting it costs in time.
 
-python -m benchmarks.robustness MODEL TEST_SET [--lines N] [--beam N] [--only-speed]
+python -m benchmarks.robustness MODEL TEST_SET [--lines N] [--beam N] [--speed]
 """
 
 import re
@@ -31,18 +31,16 @@ def _time_ratio(ours: Translator, raw: Translator, texts: Sequence[str]) -> floa
     return min(seconds[ours]) / min(seconds[raw])
 
 
-def main(
-    model: Path, test_set: str, lines: int = 1000, beam: int = 5, only_speed: bool = False
-) -> None:
+def main(model: Path, test_set: str, lines: int = 1000, beam: int = 5, speed: bool = False) -> None:
     ours = Translator.load(model, beam=beam, threads=1)
     raw, (source, target) = Translator(ours.backend, raw=True), ours.languages
     pairs = list(read_pairs(test_set, Origin(languages=ours.languages, train=test_set)))[:lines]
     sources, references = zip(*pairs, strict=True)
-    plain = [line for line in sources if PLAIN.fullmatch(line)]
-    for kind, timed in ("plain sentences", plain), ("lines", sources):
-        ratio = _time_ratio(ours, raw, timed)
-        print(f"{len(timed)} {kind} take {ratio:.2f} times the CPU time of raw lines")
-    if only_speed:
+    if speed:
+        plain = [line for line in sources if PLAIN.fullmatch(line)]
+        for kind, timed in ("plain sentences", plain), ("lines", sources):
+            ratio = _time_ratio(ours, raw, timed)
+            print(f"{len(timed)} {kind} take {ratio:.2f} times the CPU time of raw lines")
         return
     before, clean = raw.translate(sources), ours.translate(sources)
     scores = (corpus_score("bleu", each, references, target) for each in (before, clean))

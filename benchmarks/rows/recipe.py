@@ -14,6 +14,7 @@ from benchmarks.figures import search_laps
 from benchmarks.jobs import BEAM, Corpus, SearchJob
 from benchmarks.race import Contender, environment, races
 from benchmarks.results import Comparison, Figure
+from stillhouse.backends.stored_search import read_search
 from stillhouse.corpora.cleaning import sample
 from stillhouse.corpora.pair_files import stored_pairs, write_pairs
 from stillhouse.evaluation.scoring import corpus_bleu
@@ -26,12 +27,12 @@ def captions(bench: Bench) -> Iterator[Comparison]:
 
 
 def news(bench: Bench) -> Iterator[Comparison]:
-    return _recipe(bench, "ALT", alt(bench), bench.size(0, 200))
+    return _recipe(bench, "ALT", alt(bench), 200 if bench.quick else None)
 
 
-def _recipe(bench: Bench, name: str, corpus: Corpus, most_pairs: int) -> Iterator[Comparison]:
+def _recipe(bench: Bench, name: str, corpus: Corpus, most: int | None) -> Iterator[Comparison]:
     with TemporaryDirectory(dir=bench.work) as folder:
-        seconds = _run(bench, corpus, most_pairs, Path(folder))
+        seconds = _run(bench, corpus, most, Path(folder))
         yield Comparison(f"The recipe, {name}", "s", Figure("", seconds))
         yield from _student(bench, name, corpus, Path(folder))
 
@@ -45,7 +46,7 @@ def _student(bench: Bench, name: str, corpus: Corpus, folder: Path) -> Iterator[
     jobs = {
         f"teacher, beam {BEAM}": teacher,
         f"Student, beam {BEAM}": student,
-        "Student, its own beam": replace(student, beam=None),
+        "Student, its own beam": replace(student, beam=read_search(student.model).beam),
     }
     contenders = [Contender(each, "stillhouse_translate", job) for each, job in jobs.items()]
     references = list(read_lines(corpus.text("dev", 1)))
@@ -62,7 +63,7 @@ def _student(bench: Bench, name: str, corpus: Corpus, folder: Path) -> Iterator[
         yield Comparison(f"{figure.name}, {name}", "sentences/s", figure, other)
 
 
-def _run(bench: Bench, corpus: Corpus, most_pairs: int, out: Path) -> float:
+def _run(bench: Bench, corpus: Corpus, most: int | None, out: Path) -> float:
     """Gives the workflow's time in seconds."""
 
     def stillhouse(*arguments: str | Path) -> None:
@@ -70,7 +71,7 @@ def _run(bench: Bench, corpus: Corpus, most_pairs: int, out: Path) -> float:
         subprocess.run(command, cwd=out, env=environment(bench), stdout=sys.stderr, check=True)
 
     pairs = list(stored_pairs(corpus.folder, "train", corpus.languages))
-    write_pairs(sample(pairs, len(pairs), most_pairs or None), out, "train", corpus.languages)
+    write_pairs(sample(pairs, len(pairs), most), out, "train", corpus.languages)
     sets = "--dev", corpus.folder / "dev", "--test", corpus.folder / "test"
     stillhouse("init", "train", "--languages", *corpus.languages, *sets)
     shorter = ["--config", "defaults={training: {updates: 5}}"] if bench.quick else []

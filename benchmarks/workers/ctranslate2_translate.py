@@ -17,7 +17,7 @@ import ctranslate2
 from sacremoses import MosesDetokenizer, MosesTokenizer
 from subword_nmt.apply_bpe import BPE
 
-from benchmarks.jobs import BEAM, SearchJob
+from benchmarks.jobs import SearchJob
 from benchmarks.turns import Turns
 
 
@@ -33,7 +33,7 @@ def load(job: SearchJob) -> Callable[[list[str]], list[str]]:
     def translate(lines: list[str]) -> list[str]:
         tokens = (tokeniser.tokenize(line, return_str=True).lower() for line in lines)
         subwords = [bpe.process_line(line).split() for line in tokens]
-        found = model.translate_batch(subwords, beam_size=BEAM, max_batch_size=job.batch_size)
+        found = model.translate_batch(subwords, beam_size=job.beam, max_batch_size=job.batch_size)
         joined = (" ".join(each.hypotheses[0]).replace("@@ ", "") for each in found)
         return [detokeniser.detokenize(line.split()) for line in joined]
 

@@ -3,7 +3,7 @@
 from eole.config.run import PredictConfig
 from eole.inference_engine import InferenceEnginePY
 
-from benchmarks.jobs import BEAM, SearchJob
+from benchmarks.jobs import SearchJob
 from benchmarks.turns import Turns
 
 
@@ -12,7 +12,7 @@ def main(turns: Turns) -> None:
     config = PredictConfig(
         model_path=str(job.model),
         src="unused",
-        beam_size=BEAM,
+        beam_size=job.beam,
         batch_size=job.batch_size,
         compute_dtype="bf16" if job.bf16 else "fp32",
         self_attn_backend="pytorch",

@@ -13,7 +13,7 @@ import torch
 from fairseq.data import Dictionary, data_utils
 from fairseq.sequence_generator import SequenceGenerator
 
-from benchmarks.jobs import BEAM, SearchJob
+from benchmarks.jobs import SearchJob
 from benchmarks.turns import Turns
 from benchmarks.workers.fairseq_model import convert
 from stillhouse.files import read_lines
@@ -24,7 +24,7 @@ from stillhouse.model.weights import load_weights
 
 
 @cache
-def load(folder: Path, count: int) -> tuple[SequenceGenerator, Dictionary]:
+def load(folder: Path, count: int, beam: int) -> tuple[SequenceGenerator, Dictionary]:
     dictionary = Dictionary()
     for symbol in read_lines(folder / "source.subwords"):
         dictionary.add_symbol(symbol)
@@ -34,11 +34,11 @@ def load(folder: Path, count: int) -> tuple[SequenceGenerator, Dictionary]:
     orders = variations(Permutation(**settings["permutation"]), shape, settings["seed"], count)
     models = [convert(ours, order, dictionary) for order in orders]
     limit = {"max_len_a": length_limit(1) - length_limit(0), "max_len_b": length_limit(0)}
-    return SequenceGenerator(models, dictionary, BEAM, **limit), dictionary
+    return SequenceGenerator(models, dictionary, beam, **limit), dictionary
 
 
-def search_batch(folder: Path, count: int, lines: list[str]) -> list[str]:
-    generator, dictionary = load(folder, count)
+def search_batch(folder: Path, count: int, beam: int, lines: list[str]) -> list[str]:
+    generator, dictionary = load(folder, count, beam)
     sources = [dictionary.encode_line(line, add_if_not_exist=False).long() for line in lines]
     batch = {
         "src_tokens": data_utils.collate_tokens(sources, dictionary.pad(), left_pad=True),
@@ -52,7 +52,7 @@ def translate(job: SearchJob, map_batches: Callable, lines: list[str]) -> list[s
     size = job.batch_size or 1
     order = sorted(range(len(lines)), key=lambda index: -len(lines[index].split()))
     batches = [[lines[i] for i in order[at : at + size]] for at in range(0, len(order), size)]
-    found = map_batches(partial(search_batch, job.model, job.variations), batches)
+    found = map_batches(partial(search_batch, job.model, job.variations, job.beam), batches)
     by_index = dict(zip(order, (line for batch in found for line in batch), strict=True))
     return [by_index[index] for index in range(len(lines))]
 
@@ -60,7 +60,7 @@ def translate(job: SearchJob, map_batches: Callable, lines: list[str]) -> list[s
 def main(turns: Turns) -> None:
     job: SearchJob = turns.job
     torch.set_num_threads(torch.get_num_threads() // job.workers)
-    load(job.model, job.variations)
+    load(job.model, job.variations, job.beam)
     if job.workers == 1:
         turns.translate(partial(translate, job, map))
     else:

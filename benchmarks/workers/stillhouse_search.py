@@ -1,6 +1,6 @@
 """Our search, from subwords to subwords."""
 
-from benchmarks.jobs import BEAM, SearchJob
+from benchmarks.jobs import SearchJob
 from benchmarks.turns import Turns
 from stillhouse.backends.native import load_model
 from stillhouse.model.permutation import variations
@@ -12,7 +12,7 @@ def main(turns: Turns) -> None:
     job: SearchJob = turns.job
     model, settings, vocabulary = load_model(job.model)
     orders = variations(settings.permutation, settings.architecture, settings.seed, job.variations)
-    search = Search(beam=BEAM, precision="auto" if job.bf16 else "float32")
+    search = Search(beam=job.beam, precision="auto" if job.bf16 else "float32")
     searcher = Searcher([Member(model, order) for order in orders], search, job.device)
     symbols = vocabulary.source.symbols
     ids = {symbol: id_ for id_, symbol in enumerate(symbols)}
