@@ -4,8 +4,9 @@ These are plain dataclasses without torch, so the config declares them once and 
 A field's metadata holds its description and bounds.
 """
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 
 def setting(default: Any, description: str, **bounds: float) -> Any:
@@ -154,6 +155,10 @@ class Training:
     def passes(self) -> int:
         """Over each batch."""
         return 2 if self.consistency else 1
+
+    def with_defaults(self, defaults: Mapping[str, Any]) -> Self:
+        """Fills the settings that are unset."""
+        return replace(self, **{k: v for k, v in defaults.items() if getattr(self, k) is None})
 
 
 def stored(name: str, value: Any) -> Any:

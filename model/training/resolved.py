@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -48,8 +48,7 @@ def as_begun(settings: Training, saved: Mapping[str, Any]) -> Training:
     """A training ends with the defaults that it began with, though an upgrade has changed them."""
     names = ["learning_rate", "weight_decay", "batch_tokens", "dropout"]
     names += [] if settings.epochs else ["updates"]
-    unset = [name for name in names if getattr(settings, name) is None and name in saved]
-    return replace(settings, **{name: saved[name] for name in unset})
+    return settings.with_defaults({name: saved[name] for name in names if name in saved})
 
 
 def count_updates(settings: Training, per_epoch: float, epochs: float, fewest: int) -> int:
@@ -89,7 +88,6 @@ def resolve(
         haste = min(max(math.sqrt(FEWEST_UPDATES / updates), 1), 2)  # a short run takes long steps
         rate = size.rate_after_parent if has_parent else round(MUON_RATE * haste, 4)
         defaults |= {"weight_decay": decay, "learning_rate": rate}
-    unset = {name: value for name, value in defaults.items() if getattr(settings, name) is None}
     length = {"epochs": None, "length": None, "updates": updates, "batch_tokens": batch_tokens}
-    values: dict[str, Any] = asdict(settings) | unset | length
+    values: dict[str, Any] = asdict(settings.with_defaults(defaults)) | length
     return ResolvedTraining(**values), batches

@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from stillhouse.backends.folder import read_settings
+from stillhouse.backends.pretrained.languages import translates
 from stillhouse.files import user_path
 from stillhouse.model.runtime.processor import usable_cores
 from stillhouse.model.settings import PRESETS, Architecture, Search, Training
+from stillhouse.model.training.batching import Batches
 from stillhouse.model.training.pace import layer_weights, pace_of
-from stillhouse.model.training.resolved import resolve
+from stillhouse.model.training.resolved import ResolvedTraining, resolve
 from stillhouse.plan.outputs import outputs_of, translation_files
 from stillhouse.plan.plan import Plan
 from stillhouse.plan.steps import Bpe, Choose, Export, Import, Step, Train, Translate, Tune
 from stillhouse.running.resources import Resources
 from stillhouse.running.snapshot import Snapshot
 from stillhouse.text.vocabulary import Vocabulary, default_merges
+from stillhouse.training.fine_tuning_schedule import BATCH_TOKENS, DEV_PAIRS, scheduled
 from stillhouse.training.sizes import Size, Sizes
 from stillhouse.translation.tuning import MOST_PAIRS, candidates
 
@@ -83,7 +86,9 @@ class _Costs:
     def _training(self, step: Train, threads: int) -> float:
         model, settings = self.model(step), step.training
         mix = tuple((part.corpus, part.oversample, bool(part.backward)) for part in step.mix)
-        updates, tokens = self.work(mix, settings, bool(step.parent), bool(step.pretrained))
+        known = self._knows_direction(step) if step.pretrained else None
+        resolved, tokens = self.work(mix, settings, bool(step.parent), known)
+        updates = resolved.updates
         weights = settings.passes * (model.encoder + model.decoder)
         if settings.soft_targets and step.parent:
             teacher = self.model(step.parent)
@@ -92,11 +97,10 @@ class _Costs:
         stepping = pace.step * (
             model.parameters if step.pretrained else sum(layer_weights(model.shape))
         )
-        usual = 2 if step.pretrained else 10
-        validations = (
-            math.ceil(updates / settings.validate_every) if settings.validate_every else usual
-        )
-        dev = validations * self._search(model, self.sizes.of(step.dev, "dev"), Search(1))
+        every, size = resolved.validate_every, self.sizes.of(step.dev, "dev")
+        validations = (math.ceil(updates / every) if every else 10) + bool(known)
+        share = 1 / math.ceil(len(size.subwords) / DEV_PAIRS) if step.pretrained else 1
+        dev = validations * share * self._search(model, size, Search(1))
         return updates * (tokens * weights * pace.gradient + stepping) + 1.5 * dev / threads
 
     def _work(
@@ -104,15 +108,23 @@ class _Costs:
         parts: tuple[tuple[Step, bool, bool], ...],
         settings: Training,
         has_parent: bool,
-        pretrained: bool,
-    ) -> tuple[int, int]:
-        """The updates, and the tokens in each."""
+        known: bool | None,  # whether a pretrained parent translates this direction
+    ) -> tuple[ResolvedTraining, int]:
+        """Also gives the tokens in an update."""
         mix = [self.sizes.of(corpus).pairs(*use) for corpus, *use in parts]
-        if pretrained:
-            epochs = settings.epochs or (None if settings.updates else 4)
-            settings = replace(settings, epochs=epochs, batch_tokens=settings.batch_tokens or 1024)
+        if known is not None:
+            batches = Batches(mix, settings.batch_tokens or BATCH_TOKENS, 1)
+            settings = scheduled(settings, len(batches), known)
         resolved, batches = resolve(settings, mix, 1, has_parent)
-        return resolved.updates, resolved.accumulate * int(batches.length.sum()) // len(batches)
+        return resolved, resolved.accumulate * int(batches.length.sum()) // len(batches)
+
+    def _knows_direction(self, step: Train) -> bool:
+        languages = step.directions[0].languages
+        if isinstance(step.parent, Train):
+            return languages in (each.languages for each in step.parent.directions)
+        assert step.parent
+        record = self.plan.pretrained[step.parent.key]
+        return translates(record.with_settings(step.pretrained), languages)
 
     def _translating(self, step: Translate) -> float:
         size, searches, share = (

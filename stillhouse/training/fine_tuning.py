@@ -3,10 +3,9 @@
 import logging
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import psutil
@@ -28,7 +27,8 @@ from stillhouse.model.training.checkpoints import fingerprint_of
 from stillhouse.model.training.history import History
 from stillhouse.model.training.loop import Run, Session, training_on
 from stillhouse.model.training.progress import Progress
-from stillhouse.model.training.resolved import ResolvedTraining, count_updates
+from stillhouse.model.training.resolved import ResolvedTraining
+from stillhouse.training.fine_tuning_schedule import BATCH_TOKENS, DEV_PAIRS, LOSS_PAIRS, scheduled
 from stillhouse.training.pretrained_learner import PretrainedLearner, Trainable
 from stillhouse.training.validation import dev_scores
 from stillhouse.translation.translator import Translator
@@ -38,10 +38,6 @@ log = logging.getLogger(__name__)
 # T5's weights are several times as large as the other families'.
 _RATES: dict[Family, float] = {"t5": 1e-3, "madlad": 3e-4, "mbart50": 5e-5}
 _RATE, _LORA_RATE, _LORA_RANK = 1e-4, 5e-4, 16
-_EPOCHS, _EPOCHS_FOR_NEW_LANGUAGE, _FEWEST_UPDATES = 3, 10, 100
-_BATCH_TOKENS, _WARMUP_SHARE, _VALIDATIONS = 1024, 0.05, 3
-# Dev pairs for a score and for a loss. All of them would take as long as the training itself.
-_DEV_PAIRS, _LOSS_PAIRS = 500, 200
 # Bytes for each weight that learns: itself, its gradient, Adam's moments, the working copy with
 # its gradient, and the best checkpoint. The rest of the memory is for activations.
 _BYTES_PER_WEIGHT, _MEMORY_SHARE = 28, 0.7
@@ -77,9 +73,9 @@ def fine_tune(
     additions = _extend_vocabulary(model, mix, own)
     tokeniser = model.tokeniser()
     encoded = [_encode(corpus, tokeniser) for corpus in mix]
-    dev = dev[:: math.ceil(len(dev) / _DEV_PAIRS)]
-    batches = Batches(encoded, training.batch_tokens or _BATCH_TOKENS, seed)
-    for_loss = _encode(Corpus(dev[:: math.ceil(len(dev) / _LOSS_PAIRS)], languages), tokeniser)
+    dev = dev[:: math.ceil(len(dev) / DEV_PAIRS)]
+    batches = Batches(encoded, training.batch_tokens or BATCH_TOKENS, seed)
+    for_loss = _encode(Corpus(dev[:: math.ceil(len(dev) / LOSS_PAIRS)], languages), tokeniser)
     held_out = Batches([for_loss], batches.batch_tokens, seed)
     sides = [side.ids for pairs in encoded for side in (pairs.source, pairs.target)]
     used = (np.unique(np.concatenate(sides)) - SPECIAL_IDS).tolist()
@@ -177,25 +173,11 @@ def memory(device: torch.device) -> int:
 def _resolve(
     training: Training, model: PretrainedModel, batches: int, lora_rank: int, known: bool
 ) -> FineTuning:
-    epochs = _EPOCHS if known else _EPOCHS_FOR_NEW_LANGUAGE
-    updates = count_updates(training, batches / training.accumulate, epochs, _FEWEST_UPDATES)
     rate = _RATES.get(model.record.family, _RATE)
     defaults = {
         "learning_rate": max(rate, _LORA_RATE) if lora_rank else rate,
-        "warmup_updates": math.ceil(_WARMUP_SHARE * updates),
         "weight_decay": 0.0,
-        "batch_tokens": _BATCH_TOKENS,
         "dropout": model.dropout,
-        "validate_every": math.ceil(updates / _VALIDATIONS),
     }
-    given: dict[str, Any] = asdict(training)
-    unset = {name: value for name, value in defaults.items() if given[name] is None}
-    fixed = {
-        "optimizer": "adam",
-        "epochs": None,
-        "length": None,
-        "updates": updates,
-        "lora_rank": lora_rank,
-    }
-    given |= unset | fixed
-    return FineTuning(**given)
+    settings = replace(scheduled(training, batches, known), optimizer="adam")
+    return FineTuning(**asdict(settings.with_defaults(defaults)), lora_rank=lora_rank)

@@ -11,6 +11,7 @@ from stillhouse.commands.init import init
 from stillhouse.config.load import load_config
 from stillhouse.errors import UserError
 from stillhouse.files import read_json, write_lines
+from stillhouse.training.estimate import estimate
 from stillhouse.translation.translator import Translator
 from tests.plan.planning import plan_of, stages_of
 from tests.running.in_process import run_here
@@ -104,6 +105,16 @@ def test_a_hub_model_is_pinned_and_its_licence_reaches_the_student(miniature, mo
 def test_a_mistake_is_named_before_anything_runs(family, system, message, miniature):
     with pytest.raises(UserError, match=message):
         plan_of(f"systems: {{a: {{{system.replace('MODEL', str(miniature(family)))}}}}}")
+
+
+@pytest.mark.parametrize(("data", "epochs"), [("country", 3), ("back", 10)])
+def test_the_estimate_knows_that_a_new_direction_trains_longer(data, epochs, miniature):
+    def seconds(length):
+        training = f"training: {{batch_tokens: 128, {length}}}"
+        plan = plan_of(f"systems: {{a: {{parent: {miniature('t5')}, data: {data}, {training}}}}}")
+        return estimate(plan, {stages_of(plan, "a")[0].key}).seconds
+
+    assert seconds("") == seconds(f"epochs: {epochs}") < seconds("length: 2")
 
 
 def test_t5_is_not_smoothed_unless_that_is_asked_for(miniature):
