@@ -10,6 +10,9 @@ import regex
 _WITHOUT_SPACES = {"bo", "dz", "ja", "km", "lo", "lzh", "my", "shn", "th", "wuu", "yue", "zh"}
 # The letters of those languages, as the inside of a `regex` character class.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_WITHOUT_REDUPLICATION = (
+    "be bg ca cs da de en es fr gl hr is lt lv nb nl nn no pl pt ru sk sl sr sv uk"
+)
 _SCRIPTS = {
     "Hans": ["Han"],
     "Hant": ["Han"],
@@ -52,6 +55,12 @@ def variety(code: str) -> set[str]:
 def uses_spaces(code: str) -> bool:
     """Whether the language is written with spaces between words."""
     return base_language(code) not in _WITHOUT_SPACES
+
+
+@cache
+def may_reduplicate(code: str) -> bool:
+    """Whether a doubled word can have a meaning of its own, as in most of the world's languages."""
+    return base_language(code) not in _WITHOUT_REDUPLICATION.split()
 
 
 @cache

@@ -1,6 +1,7 @@
 """What a model's vocabulary tells about words: which it can read and knows, and in which case."""
 
 import html
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
@@ -18,6 +19,7 @@ _LETTER_COUNT, _SYMBOL_COUNT = 3, 20
 # A word whose subwords average at most this many letters is unlike those that were seen.
 _SHORT_SUBWORDS = 2.0
 _LONGEST_ACRONYM = 4
+_SHORTEST_STEM, _LONGEST_ENDING = 5, 3  # letters
 # A capital form's count includes the starts of sentences, so a small one may be rarer by this much.
 _SENTENCE_STARTS = 1.5
 
@@ -34,6 +36,10 @@ class Lexicon:
 
     def knows(self, word: str) -> bool:
         return True
+
+    def knows_stem(self, word: str) -> bool:
+        """Whether it has seen a word in lowercase that differs from this one only in its ending."""
+        return False
 
     def subwords(self, word: str) -> int:
         return 1
@@ -64,6 +70,12 @@ class SubwordLexicon(Lexicon):
             return word.lower() in self._forms
         count = min(self.subwords(word), self.subwords(word.lower()))
         return count == 1 or (len(word) > _SHORT_SUBWORDS * count and not word.isupper())
+
+    def knows_stem(self, word: str) -> bool:
+        stem = word.lower()[: max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING)]
+        place = bisect_left(self._lowercase, stem)
+        following = self._lowercase[place : place + 1]
+        return len(stem) >= _SHORTEST_STEM and any(each.startswith(stem) for each in following)
 
     def subwords(self, word: str) -> int:
         return len(self._ids(word.lower() if self._codec.tokeniser.lowercase else word))
@@ -96,6 +108,10 @@ class SubwordLexicon(Lexicon):
         ids = self._ids(form)
         rarity = sum(log(10 * id_) for id_ in ids)
         return rarity - _SENTENCE_STARTS * (len(ids) == 1 and form.islower())
+
+    @cached_property
+    def _lowercase(self) -> list[str]:
+        return sorted(filter(str.islower, self._forms.values()))
 
     @cached_property
     def _alphabet(self) -> frozenset[str]:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import regex
 
-from stillhouse.text.languages import UNSPACED
+from stillhouse.text.languages import UNSPACED, may_reduplicate
 
 # A phrase that follows itself, or a few characters that do so at least three times.
 _PHRASE = regex.compile(
@@ -18,7 +18,7 @@ _CHARACTERS = regex.compile(
 _MARKS = re.compile(r"([^\w\s]{1,2})\1{3}")
 
 
-def without_loops(translation: str, source: str) -> str:
+def without_loops(translation: str, source: str, language: str) -> str:
     """Says once what the translation repeats, unless the source repeats something too."""
     words = translation.lower().replace(",", "").rstrip(".?!").split()
     looping = len(set(words)) < len(words) and _may_loop(translation)
@@ -28,7 +28,9 @@ def without_loops(translation: str, source: str) -> str:
         def once(match: regex.Match[str]) -> str:
             repeats = match[0].lower().count(match[1].lower())
             # Grammar can double a word (that that, nous nous), but hardly in so short a text.
-            allowed = max(most, 2 if len(match[1]) < 5 and len(words) > 4 else 1)
+            grammar = len(match[1]) < 5 and len(words) > 4
+            reduplication = may_reduplicate(language) and " " not in match[1]
+            allowed = max(most, 2 if grammar or reduplication else 1)
             return match[0] if repeats <= allowed else " ".join([match[1]] * most)
 
         translation = _PHRASE.sub(once, translation, pos=found.start())

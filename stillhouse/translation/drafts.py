@@ -94,7 +94,8 @@ class Drafter:
         return drafts
 
     def _draft(self, reading: Reading, source: str, found: Translation, spans: Spans) -> Draft:
-        text, missing, faults = without_loops(without_spans(found.text), source), list[str](), 0
+        text = without_loops(without_spans(found.text), source, self._language)
+        missing, faults = list[str](), 0
         if reading.shown:
             months = [spans[key].name for key in reading.shown if spans[key].kind is Kind.NUMBER]
             text = with_months(text, list(filter(None, months)), self._language)

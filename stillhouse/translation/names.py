@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
+from unicodedata import normalize
 
 import regex
 
@@ -41,12 +42,19 @@ class Names:
 
     def _unseen(self, source: str) -> Iterator[regex.Match[str]]:
         for word in self._name.finditer(source):
-            if self._knows(word[0]):
+            if self._knows(word[0]) or self._is_inflected_start(word):
                 continue
             # Where any word has a capital, a name must also be spelled unlike the known words.
             letters = len(word[0]) / min(map(self._source.subwords, (word[0], word[0].lower())))
             if letters <= _LETTERS_PER_SUBWORD or (word.start() and not self._capital_nouns):
                 yield word
+
+    def _is_inflected_start(self, word: regex.Match[str]) -> bool:
+        """A first word has a capital anyway. It may be a new form of a known verb."""
+        if word.start() and word.string[: word.start()] not in "¿¡":
+            return False
+        surname = not self._capital_nouns and self._word.match(word.string, word.end() + 1)
+        return not surname and self._source.knows_stem(word[0])
 
     def may_be_lost(self, source: str, translation: str, unsure: bool) -> bool:
         if self._source.is_exact:
@@ -74,8 +82,8 @@ class Names:
     def respelled(self, translation: str, source: str) -> str:
         """With each rare name in the place of a garbled copy of it."""
         exact = self._source.is_exact
-        for name in self._word.findall(source) if exact else self.unseen(source):
-            if name in translation:
+        for name in self._name.findall(source) if exact else self.unseen(source):
+            if name in translation or (exact and self._is_common(name)):
                 continue
             words = (word for word in self._word.finditer(translation) if word[0] not in source)
             copies = [
@@ -86,5 +94,16 @@ class Names:
             likeness = [SequenceMatcher(None, name, copy[0]).ratio() for copy in copies]
             if max(likeness, default=0) >= _ALIKE:
                 start, end = copies[likeness.index(max(likeness))].span()
-                translation = translation[:start] + name + translation[end:]
+                if not _has_suffix(translation[start:end], name):
+                    translation = translation[:start] + name + translation[end:]
         return translation
+
+    def _is_common(self, word: str) -> bool:
+        """As in `Society`: the model has mostly seen it in lowercase."""
+        return word.istitle() and self._knows(word) and self._source.usual_case(word).islower()
+
+
+def _has_suffix(copy: str, name: str) -> bool:
+    """A case ending, which can take the place of the name's last letter or of an accent."""
+    ours, theirs = (regex.sub(r"\pM", "", normalize("NFD", word)) for word in (copy, name))
+    return len(ours) > len(theirs) + 1 and ours.startswith(theirs[:-1])

@@ -36,6 +36,7 @@ class SentenceTranslator:
         self._drafter = Drafter(backend, self._stand_ins, self._target)
         self._names = Names(backend.languages, lexicons)
         self._marks = punctuation(backend.languages[0])
+        self._language = backend.languages[1]
         self._spaced = uses_spaces(backend.languages[0])
 
     def translate(self, sentence: Sentence, spans: Spans, count: int) -> Asking[list[Translation]]:
@@ -55,7 +56,9 @@ class SentenceTranslator:
         (found,) = yield Request([text], count)
         if self._names.may_be_lost(text, found[0].text, found[0].score < _DOUBT):
             return (yield from self._carefully(sentence, spans, count))
-        outputs = (without_loops(without_spans(each.text), text) or text for each in found)
+        outputs = (
+            without_loops(without_spans(f.text), text, self._language) or text for f in found
+        )
         return [Translation(o, f.score, f.tokens) for o, f in zip(outputs, found, strict=True)]
 
     def _carefully(self, sentence: Sentence, spans: Spans, count: int) -> Asking[list[Translation]]:

@@ -38,7 +38,7 @@ def translate(folder, sources, languages=("de", "en"), beam=1):
 
 def with_loops_cut(texts):
     """A loop runs to the length limit, which is not the same in transformers."""
-    return [text if without_loops(text, "") == text else text[:40] for text in texts]
+    return [text if without_loops(text, "", "en") == text else text[:40] for text in texts]
 
 
 def weights(folder):

@@ -6,7 +6,8 @@ import pytest
 
 from stillhouse.corpora.lines import MAX_LINE
 from stillhouse.errors import UserError
-from tests.translation.models import small_model, translator
+from stillhouse.translation.names import Names
+from tests.translation.models import lexicons, small_model, translator
 
 CASES = (Path(__file__).parent / "cases.jsonl").read_text("utf-8").splitlines()
 
@@ -130,6 +131,34 @@ def test_a_name_is_kept_whole_when_the_model_garbles_half_of_it():
     assert translate("Priya Sharma ist müde.", garbling, "subwords") == "Priya Sharma is tired."
 
 
+@pytest.mark.parametrize(
+    ("text", "written", "expected"),
+    [
+        ("Er mag David.", "He likes Davod.", "He likes David."),
+        ("Er mag David.", "He likes Davinain.", "He likes Davinain."),
+        ("Er Regnet nicht.", "He Regnat not.", "He Regnat not."),
+        ("Er mag das Problem.", "He likes the Probleem.", "He likes the Probleem."),
+    ],
+)
+def test_only_a_garbled_name_is_respelled(text, written, expected):
+    assert Names(("de", "en"), lexicons(True)).respelled(written, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "names"),
+    [
+        ("es", "Kostete es?", []),
+        ("es", "¿Kostete es?", []),
+        ("es", "Kostete Xuqz ist müde.", ["Kostete", "Xuqz"]),
+        ("de", "Kostete Xuqz?", ["Xuqz"]),
+        ("es", "Er mag Kostete.", ["Kostete"]),
+        ("es", "Kosxuqz ist müde.", ["Kosxuqz"]),
+    ],
+)
+def test_a_new_form_of_a_known_word_is_no_name_at_the_start(language, text, names):
+    assert Names((language, "en"), lexicons(True)).unseen(text) == names
+
+
 def test_unnumbered_placeholders_keep_their_order():
     output = translate("%s hat %d Bücher.", lambda text: " ".join(text.rstrip(".").split()[::-1]))
     assert output.index("%s") < output.index("%d")
@@ -164,6 +193,20 @@ def test_a_numbered_month_gets_its_name(written, expected):
 )
 def test_loops_are_cut(text, written, expected):
     assert translate(text, lambda _: written) == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "expected"),
+    [
+        ("aym", "Waranq waranq qullqi.", "Waranq waranq qullqi."),
+        ("id", "Dia jalan pelan pelan.", "Dia jalan pelan pelan."),
+        ("id", "Dia jalan pelan pelan pelan.", "Dia jalan pelan."),
+        ("id", "Dia jalan pelan jalan pelan.", "Dia jalan pelan."),
+        ("en-GB", "He walks slowly slowly.", "He walks slowly."),
+    ],
+)
+def test_reduplication_is_no_loop(language, written, expected):
+    assert translate("Er ist müde.", lambda _: written, "nothing", ("de", language)) == expected
 
 
 def test_in_html_text_stays_text():
