@@ -33,6 +33,7 @@ class NotDownloaded(Exception):
 class Size:
     subwords: np.ndarray  # [pairs, 2]
     bytes: float
+    distinct: np.ndarray  # the rows that repeat no earlier pair
 
     def pairs(self, oversample: bool = False, backward: bool = False) -> Pairs:
         """With lengths, and no ids."""
@@ -42,7 +43,11 @@ class Size:
 
     def taken(self, rows: Iterable[int]) -> "Size":
         subwords = self.subwords[list(rows)]
-        return Size(subwords, self.bytes * len(subwords) / max(len(self.subwords), 1))
+        return Size(
+            subwords,
+            self.bytes * len(subwords) / max(len(self.subwords), 1),
+            np.arange(len(subwords)),
+        )
 
 
 class Sizes:
@@ -54,6 +59,7 @@ class Sizes:
             return self._splits(step)[split]
         if isinstance(step, Clean):
             whole = self.of(step.corpus)
+            whole = whole.taken(whole.distinct) if step.cleaning.repeated else whole
             total = len(whole.subwords)
             rows = list(sample(range(total), total, step.sample, step.skip))
             drawn = len(step.corpus.draws) * drawn_size(total) * len(rows) // total
@@ -82,11 +88,14 @@ class Sizes:
 
 
 def measure(pairs: Iterable[Pair]) -> Size:
-    lengths, texts = array("i"), (bytearray(b" "), bytearray(b" "))
-    for number, pair in enumerate(pairs):
-        for side, text in zip(map(str.encode, pair), texts, strict=True):
-            lengths.append(len(side) + 1)
-            text += side + b" " if number < _SAMPLED_PAIRS else b""
+    lengths, hashes, sampled = array("i"), array("q"), dict[Pair, None]()
+    for pair in pairs:
+        hashes.append(hash(pair))
+        lengths.extend(len(side.encode()) + 1 for side in pair)
+        if len(sampled) < _SAMPLED_PAIRS:
+            sampled[pair] = None
+    texts = [f" {' '.join(pair[side] for pair in sampled)} ".encode() for side in (0, 1)]
     per_byte = [len(zlib.compress(text)) / len(text) / _COMPRESSED_BYTES for text in texts]
     in_bytes = np.reshape(lengths, (-1, 2))
-    return Size(np.ceil(in_bytes * per_byte).astype(np.int64), float(in_bytes.sum()))
+    distinct = np.sort(np.unique(hashes, return_index=True)[1])
+    return Size(np.ceil(in_bytes * per_byte).astype(np.int64), float(in_bytes.sum()), distinct)

@@ -9,6 +9,7 @@ from stillhouse.commands.status import size_of
 from stillhouse.files import read_json
 from stillhouse.model.training.pace import Pace
 from stillhouse.training import estimate
+from tests.plan.planning import plan_of, write_corpus
 from tests.running.in_process import GREEDY, run_here
 
 CONFIG = """
@@ -45,6 +46,24 @@ def test_the_time_follows_the_updates_and_the_machines_pace(monkeypatch):
 
     assert added_seconds(2e-9, 300) == pytest.approx(6 * added_seconds(1e-9, 100))
     assert added_seconds(1e-9, 100) > 0
+
+
+def test_repeated_pairs_are_priced_only_if_they_are_kept():
+    def seconds(copies, cleaning=""):
+        for language in ("de", "en"):
+            lines = "".join(f"Haus {language} {number}\n" for number in range(500))
+            Path(f"train.{language}").write_text(lines * copies)
+        corpus = "languages: [de, en], train: train, dev: dev, test: test"
+        plan = plan_of(
+            "systems: {a: {data: c, text: {merges: 50}, training: {epochs: 9999}}}",
+            f"corpora: {{c: {{{corpus}, cleaning: {{{cleaning}}}}}}}\n",
+        )
+        return estimate.estimate(plan, plan.steps).seconds
+
+    write_corpus("dev", word="Baum")
+    write_corpus("test", word="Hund")
+    assert seconds(3) == pytest.approx(seconds(1), rel=0.05)
+    assert seconds(3, "repeated: false") > 2 * seconds(3)
 
 
 def test_it_downloads_nothing(capsys):
