@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 
+from stillhouse.backends.stored_search import SEARCH, TUNING
 from stillhouse.corpora.fingerprints import FINGERPRINTS, read_fingerprints
 from stillhouse.plan.leakage import learned_from
 from stillhouse.plan.outputs import export_results
@@ -15,7 +16,8 @@ def publish(plan: Plan, path: str, out: Path) -> None:
     step, folder = plan.published[path], out / path
     folder.mkdir()
     copy_files(plan.folder(step), folder)
-    (folder / FINGERPRINTS).unlink(missing_ok=True)
+    for name in FINGERPRINTS, SEARCH, TUNING:  # an imported folder's are of another experiment
+        (folder / name).unlink(missing_ok=True)
     if path in plan.tuned:
         copy_files(plan.folder(plan.tuned[path]), folder)
     if path.startswith("models/"):

@@ -11,7 +11,7 @@ from stillhouse.errors import UserError
 from stillhouse.files import read_json, write_json
 from stillhouse.model.settings import Search
 
-SEARCH = "search.json"
+SEARCH, TUNING = "search.json", "tuning.json"
 
 
 def write_search(folder: Path, search: Search) -> None:

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from stillhouse.backends.protocol import Options
 from stillhouse.backends.registry import load_backend
-from stillhouse.backends.stored_search import write_search
+from stillhouse.backends.stored_search import TUNING, write_search
 from stillhouse.corpora.lines import Pair
 from stillhouse.evaluation.metrics import METRICS
 from stillhouse.evaluation.scoring import corpus_score
@@ -57,4 +57,4 @@ def tune_search(
     log.info("Chose %s", best)
     write_search(out, best)
     by_name = {str(search): score for search, score in scores.items()}
-    write_json(out / "tuning.json", {"lines": len(sources), "metrics": metrics, "scores": by_name})
+    write_json(out / TUNING, {"lines": len(sources), "metrics": metrics, "scores": by_name})

@@ -40,6 +40,11 @@ def test_the_best_on_dev_is_scored_stored_and_used(tmp_path, monkeypatch, metric
     assert str(chosen) in Path("results/exports/a/seed1/README.md").read_text()
     assert f"Chosen on dev for a: {chosen}" in Path("results/tables/quality.md").read_text()
 
+    corpora = CONFIG.strip().splitlines()[0]
+    untuned = "systems: {b: {data: town, folder: results/models/a/seed1}}"
+    run_here(f"output: other\n{corpora}\n{untuned}\ndecodings: {{greedy: {{beam: 1}}}}")
+    assert read_search(Path("other/models/b/seed1")) == Search()
+
 
 @pytest.mark.parametrize(
     ("given", "samples"),
