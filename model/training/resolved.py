@@ -27,7 +27,8 @@ SIZES = (
     Size(math.inf, 4096, 0.1, 10, 0.004),
 )
 FEWEST_UPDATES = 1500
-EPOCHS_WITHOUT_DROPOUT = 3  # too few to overfit
+FEW_EPOCHS = 3  # too few to overfit
+LEAST_DROPOUT_AFTER_PARENT = 0.1  # which may have seen these pairs already
 # Muon's weight decay is this over the updates in an epoch, within these bounds. At the default
 # rate, a weight then fades in a few epochs, whatever their length.
 DECAY_PER_EPOCH, LEAST_DECAY, MOST_DECAY = 40, 0.05, 0.5
@@ -78,11 +79,10 @@ def resolve(
     updates = count_updates(settings, per_epoch, epochs, FEWEST_UPDATES)
     decay = round(min(max(DECAY_PER_EPOCH / per_epoch, LEAST_DECAY), MOST_DECAY), 2)
     dropout = size.dropout
-    if not has_parent and not settings.consistency:
+    if not settings.consistency:
         seen = updates / per_epoch * (1 + two_way)
-        dropout = round(
-            float(np.interp(seen, (EPOCHS_WITHOUT_DROPOUT, size.epochs), (0, dropout))), 2
-        )
+        least, usual = (LEAST_DROPOUT_AFTER_PARENT, epochs) if has_parent else (0, size.epochs)
+        dropout = round(float(np.interp(seen, (FEW_EPOCHS, usual), (least, dropout))), 2)
     defaults = {"dropout": dropout, "weight_decay": 0.0, "learning_rate": ADAM_RATE}
     if settings.optimizer == "muon":
         haste = min(max(math.sqrt(FEWEST_UPDATES / updates), 1), 2)  # a short run takes long steps

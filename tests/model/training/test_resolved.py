@@ -55,6 +55,11 @@ def test_they_follow_a_short_run_too(short, expected):
     assert (found.batch_tokens, found.dropout, found.updates, found.learning_rate) == expected
 
 
+@pytest.mark.parametrize(("epochs", "dropout"), [(2, 0.1), (9, 0.2), (15, 0.3), (None, 0.3)])
+def test_short_fine_tuning_gets_less_dropout(epochs, dropout):
+    assert settled(corpus(6_400), has_parent=True, epochs=epochs)[1] == dropout
+
+
 def test_repeating_a_corpus_or_reversing_it_does_not_make_it_large():
     assert settled(corpus(12_800), corpus(12_800, backward=True))[:3] == (1024, 0.3, 6000)
     assert settled(corpus(64, oversample=True), corpus(12_800))[:3] == (1024, 0.3, 12_000)
