@@ -20,19 +20,19 @@ systems:
     helper: [aym, bzd, cni, hch, nah, oto, shp, tar]
     text: {merges: 4000}
     model: {preset: small}
-    training: {epochs: 16, batch_tokens: 4096, select_by: loss}
+    training: {epochs: 8, batch_tokens: 4096, select_by: loss}
     decodings: []
   ours:
     parent: all
     grid: &languages
       data: [aym, bzd, cni, gn, hch, nah, oto, shp, tar]
-    training: {epochs: 4, dropout: 0.3, learning_rate: 0.003, select_by: chrf}
+    training: {epochs: 2, dropout: 0.1, learning_rate: 0.003, validate_every: 1000, select_by: chrf}
     score_on: [dev, test]
   helsinki: {grid: *languages, outputs: {dev: "dataset:helsinki"}}
   sheffield: {grid: *languages, outputs: {dev: "dataset:sheffield"}}
 
 decodings:
-  best: {tune: true}
+  mbr: {samples: 32} # on dev, far above greedy search in chrF
 
 tables:
   test:
@@ -68,7 +68,7 @@ tables:
     published:
       chrf: {rows: {ours: 25.2}}
   dev:
-    title: Dev sets, which chose our checkpoints and decodings, beside the best systems of 2023
+    title: Dev sets, which chose our checkpoints and decoding, beside the best systems of 2023
     where: {test_set: [aym.dev, bzd.dev, cni.dev, gn.dev, hch.dev, nah.dev, oto.dev, shp.dev, tar.dev]}
     rows: data
     columns: family

@@ -134,6 +134,8 @@ class _Costs:
         )
         if isinstance(step, Tune):
             searches, share = candidates(step.search), min(MOST_PAIRS / len(size.subwords), 1)
+        elif step.tuned:  # dev may keep beam search, or choose sampling
+            searches, share = [step.search, candidates(step.search)[-1]], share / 2
         each = (self._search(self.model(m), size, s) for m in step.models for s in searches)
         return share * len(step.variations) * sum(each)
 
